@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# An old generator on purpose: generated code needs a runtime at least as new as its generator,
+# and bots' other dependencies often hold protobuf back. pyproject.toml has the matching bounds.
+GENERATOR := grpcio-tools==1.66.2
+GENERATED := sdk/python/hearts_sdk/_proto
+
+.PHONY: install demo test lint proto proto-check bench
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/generator/installed: Makefile
+	$(PYTHON) -m venv .venv/generator
+	.venv/generator/bin/python -m pip install --quiet $(GENERATOR)
+	touch $@
+
+demo: .venv/installed
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	$(BIN)/hearts ladder run random greedy heuristic --db "$$dir/demo.db" --games 480 --seed demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	for bot in sample_bots/*/; do $(BIN)/mypy "$$bot" || exit 1; done
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+
+proto: .venv/generator/installed
+	.venv/generator/bin/python -m grpc_tools.protoc -Iproto \
+		--python_out=.venv/generator --pyi_out=.venv/generator hearts/v1/bot.proto
+	cp .venv/generator/hearts/v1/bot_pb2.py* $(GENERATED)/
+
+proto-check: proto
+	git diff --exit-code -- $(GENERATED)
+
+bench: .venv/installed-dev
+	$(BIN)/python bench/throughput.py

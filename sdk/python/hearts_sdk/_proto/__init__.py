@@ -1,0 +1,1 @@
+"""Code generated from proto/hearts/v1/bot.proto by `make proto`."""

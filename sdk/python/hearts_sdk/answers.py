@@ -1,0 +1,193 @@
+"""Turns an author's bot into answers to the protocol's calls."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from hearts_sdk import protocol
+from hearts_sdk.bot import BatchBot, Bot
+from hearts_sdk.cards import Card
+from hearts_sdk.hooks import HOOKS, Narrator
+from hearts_sdk.protocol import messages
+from hearts_sdk.settings import STANDARD
+from hearts_sdk.view import View
+
+# So that a full batch of errors still fits in a reply.
+_MOST_ERROR_BYTES = 1500
+# sys.exit() in a decision would otherwise end the serving thread and leave the call hanging.
+_FAILURES = (Exception, SystemExit)
+
+
+class Answerer:
+    """The two calls of the protocol, apart from how they arrive."""
+
+    def __init__(self) -> None:
+        self.rules = STANDARD
+        self.wants_ended_hands = False
+        # A hook that fails has no decision of its own, so it fails that game's next one.
+        self._failed_hooks: dict[int, str] = {}
+
+    def start(self, request: messages.StartRequest) -> messages.StartResponse:
+        self.rules = protocol.rules_from_message(request.rules)
+        return messages.StartResponse(
+            protocol_version=protocol.VERSION, wants_ended_hands=self.wants_ended_hands
+        )
+
+    def decide(self, request: messages.DecideRequest) -> messages.DecideResponse:
+        for message in request.ended_hands:
+            try:
+                self._hand_ended(View(message, self.rules))
+            except _FAILURES:
+                self._failed_hooks[message.game] = _report_error()
+        for game in request.ended_games:
+            self._failed_hooks.pop(game, None)
+            self._game_ended(game)
+        reply = messages.DecideResponse()
+        self._answer(request, reply)
+        if self._failed_hooks:
+            for index, message in enumerate(request.views):
+                if message.game in self._failed_hooks:
+                    reply.errors[index] = self._failed_hooks.pop(message.game)
+        return reply
+
+    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+        raise NotImplementedError
+
+    def _hand_ended(self, view: View) -> None:
+        raise NotImplementedError
+
+    def _game_ended(self, game: int) -> None:
+        raise NotImplementedError
+
+
+class _PerGame(Answerer):
+    def __init__(self, kind: type[Bot]) -> None:
+        super().__init__()
+        self.wants_ended_hands = any(getattr(kind, h) is not getattr(Bot, h) for h in HOOKS)
+        self._bots: dict[int, Bot] = defaultdict(kind)
+        self._narrators: dict[int, Narrator] = {}
+
+    def start(self, request: messages.StartRequest) -> messages.StartResponse:
+        # A bot started by hand outlives a seating, and game keys are used again.
+        self._bots.clear()
+        self._narrators.clear()
+        self._failed_hooks.clear()
+        return super().start(request)
+
+    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+        # This loop is most of what a simple bot costs, hence the local names.
+        bots, rules, hooked, passing = self._bots, self.rules, self.wants_ended_hands, _PASS
+        moves: list[str] = []
+        for message in request.views:
+            view = View(message, rules)
+            try:
+                bot = bots[message.game]
+                if hooked:
+                    self._catch_up(view)
+                move: Any = bot.pass_cards(view) if message.phase == passing else bot.play(view)
+                if type(move) is not Card:
+                    move = _spell(move)
+                if view.noted:
+                    reply.notes[len(moves)] = _sendable(view.noted)
+            except _FAILURES:
+                move = ""
+                reply.errors[len(moves)] = _report_error()
+            moves.append(move)
+        reply.moves.extend(moves)
+
+    def _catch_up(self, view: View) -> None:
+        if view.game not in self._narrators:
+            self._narrators[view.game] = Narrator(self._bots[view.game])
+        self._narrators[view.game].catch_up(view)
+
+    _hand_ended = _catch_up
+
+    def _game_ended(self, game: int) -> None:
+        self._bots.pop(game, None)
+        self._narrators.pop(game, None)
+
+
+class _AllAtOnce(Answerer):
+    def __init__(self, kind: type[BatchBot]) -> None:
+        super().__init__()
+        self.wants_ended_hands = kind.hand_ended is not BatchBot.hand_ended
+        self._bot = kind()
+
+    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+        views = [View(message, self.rules) for message in request.views]
+        if not views:
+            return
+        moves = self._try(views, reply, 0)
+        if moves is None:
+            alone = (self._try([view], reply, index) for index, view in enumerate(views))
+            moves = [move[0] if move else "" for move in alone] if len(views) > 1 else [""]
+        reply.moves.extend(moves)
+        for index, view in enumerate(views):
+            if view.noted:
+                reply.notes[index] = _sendable(view.noted)
+
+    def _try(
+        self, views: list[View], reply: messages.DecideResponse, index: int
+    ) -> list[str] | None:
+        try:
+            moves = [m if type(m) is Card else _spell(m) for m in self._bot.decide(views[:])]
+            if len(moves) != len(views):
+                raise ValueError(f"decide gave {len(moves)} moves for {len(views)} views")
+        except _FAILURES:
+            error = _report_error()
+            if len(views) == 1:
+                reply.errors[index] = error
+            return None
+        return moves
+
+    def _hand_ended(self, view: View) -> None:
+        self._bot.hand_ended(view)
+
+    def _game_ended(self, game: int) -> None:
+        try:
+            self._bot.game_ended(game)
+        except _FAILURES:
+            _report_error()
+
+
+_PASS = messages.PHASE_PASS
+
+
+def answerer_for(kind: Callable[[], Bot | BatchBot]) -> Answerer:
+    """What answers calls for a bot class."""
+    if isinstance(kind, type) and issubclass(kind, Bot):
+        return _PerGame(kind)
+    if isinstance(kind, type) and issubclass(kind, BatchBot):
+        return _AllAtOnce(kind)
+    raise TypeError(
+        f"serve takes a subclass of Bot or BatchBot, as in serve(MyBot), and was given {kind!r}"
+    )
+
+
+def _spell(move: Any) -> str:
+    try:
+        text = move if isinstance(move, str) else " ".join(move)
+    except TypeError:
+        raise TypeError(
+            f"a bot returns one card to play, or three to pass, and this one returned {move!r:.80}"
+        ) from None
+    return text if text.isascii() and len(text) < 80 else _sendable(text[:80])
+
+
+def _report_error() -> str:
+    """Print the exception being handled, from the author's code down, and return its end."""
+    error = sys.exception()
+    assert error is not None
+    assert error.__traceback__ is not None
+    text = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))
+    print(text, end="", file=sys.stderr)
+    return text.encode(errors="replace")[-_MOST_ERROR_BYTES:].decode(errors="ignore")
+
+
+def _sendable(text: str) -> str:
+    """Protobuf refuses lone surrogates, which would fail the whole reply."""
+    return text.encode(errors="replace").decode()

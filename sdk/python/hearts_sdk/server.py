@@ -1,0 +1,65 @@
+"""Serves a bot over gRPC."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from hearts_sdk import protocol
+from hearts_sdk.answers import Answerer, answerer_for
+from hearts_sdk.bot import BatchBot, Bot
+from hearts_sdk.protocol import messages
+
+_BY_HAND_ADDRESS = "127.0.0.1:50051"
+
+
+def serve(bot: type[Bot] | type[BatchBot], address: str | None = None) -> None:
+    """Answer the referee's calls until it goes away.
+
+    Started by hand, the bot listens on `address`, which `hearts match` takes as a bot's name.
+    """
+    if keyboard := os.environ.get(protocol.KEYBOARD_VARIABLE):
+        sys.stdin = os.fdopen(int(keyboard))
+    listen(answerer_for(bot), address)
+
+
+def listen(answerer: Answerer, address: str | None = None) -> None:
+    # Imported here so that the rules and views can be used without paying for it.
+    import grpc
+
+    given = os.environ.get(protocol.ADDRESS_VARIABLE)
+    address = given or address or _BY_HAND_ADDRESS
+
+    def handler(answer: Any, request: Any) -> Any:
+        return grpc.unary_unary_rpc_method_handler(
+            lambda message, _: answer(message).SerializeToString(), request.FromString
+        )
+
+    calls = {
+        "Start": handler(answerer.start, messages.StartRequest),
+        "Decide": handler(answerer.decide, messages.DecideRequest),
+    }
+    server = grpc.server(
+        ThreadPoolExecutor(max_workers=1),
+        [grpc.method_handlers_generic_handler(protocol.SERVICE, calls)],
+        # Without the second, two bots started by hand would silently share one port.
+        options=[("grpc.max_receive_message_length", -1), ("grpc.so_reuseport", 0)],
+    )
+    try:
+        server.add_insecure_port(address)
+    except RuntimeError:
+        sys.exit(f"Cannot listen on {address}. Is another bot already there?")
+    server.start()
+    with contextlib.suppress(KeyboardInterrupt):
+        if given and stat.S_ISFIFO(os.fstat(0).st_mode):
+            while os.read(0, 4096):
+                pass
+            sys.stdout.flush()
+            os._exit(0)  # the referee is gone; a decision that hangs must not hold up the exit
+        print(f"Listening. Play with: hearts match {address}", file=sys.stderr)
+        server.wait_for_termination()
+    server.stop(None)

@@ -1,0 +1,195 @@
+"""What one seat knows at one moment."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from random import Random
+from typing import NamedTuple
+
+from hearts_sdk import rules as rulebook
+from hearts_sdk.cards import ALL_CARDS, BY_NAME, Card, Suit, card_set, cards_in
+from hearts_sdk.protocol import MOST_NOTE_CHARACTERS, messages
+from hearts_sdk.rules import SEATS
+from hearts_sdk.settings import Direction, Rules
+
+
+def _split(text: str) -> tuple[Card, ...]:
+    return tuple([BY_NAME[name] for name in text.split()])
+
+
+# Sets of legal cards recur across games. Other lists recur only within one decision.
+_legal = lru_cache(maxsize=1 << 14)(_split)
+_cards = lru_cache(maxsize=16)(_split)
+
+
+class Trick(NamedTuple):
+    """A finished trick."""
+
+    leader: int
+    cards: tuple[Card, ...]
+    taker: int
+
+    @property
+    def points(self) -> int:
+        return sum(card.points for card in self.cards)
+
+
+class View:
+    """All that a seat knows when it must decide. Each part is worked out only if it is read."""
+
+    rules: Rules
+    """The rules in force."""
+    noted = ""
+    """What was last given to `note`."""
+
+    def __init__(self, message: messages.View, rules: Rules) -> None:
+        self._message = message
+        self.rules = rules
+
+    @property
+    def hand(self) -> tuple[Card, ...]:
+        """Your cards, sorted by rank and then suit."""
+        return _cards(self._message.hand)
+
+    @property
+    def legal(self) -> tuple[Card, ...]:
+        """The cards that you may play or, when passing, may pass, sorted as `hand` is."""
+        return _legal(self._message.legal)
+
+    @property
+    def is_passing(self) -> bool:
+        return self._message.phase == messages.PHASE_PASS
+
+    @property
+    def seat(self) -> int:
+        """Your seat, 0 to 3. The seat after yours is on your left."""
+        return self._message.seat
+
+    @property
+    def game(self) -> int:
+        """A key that tells this game from the others that this process is playing."""
+        return self._message.game
+
+    @property
+    def hand_number(self) -> int:
+        """1 in the first hand of a game."""
+        return self._message.hand_number
+
+    @property
+    def direction(self) -> Direction:
+        """Where cards are passed in this hand."""
+        return Direction(self._message.direction)
+
+    @property
+    def passed(self) -> tuple[Card, ...]:
+        """The cards that you passed; none before the pass or in a hand without one."""
+        return _cards(self._message.passed)
+
+    @property
+    def received(self) -> tuple[Card, ...]:
+        """The cards that were passed to you."""
+        return _cards(self._message.received)
+
+    @property
+    def plays(self) -> tuple[Card, ...]:
+        """Every card played in this hand, in order."""
+        return _cards(self._message.plays)
+
+    @property
+    def played_by(self) -> tuple[int, ...]:
+        """The seat that played each card of `plays`."""
+        return tuple(self._message.played_by[:])
+
+    @property
+    def points(self) -> tuple[int, ...]:
+        """By seat, the points taken in this hand; once it has ended, what it scored."""
+        return tuple(self._message.points[:])
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """By seat, the total of this game's ended hands."""
+        return tuple(self._message.scores[:])
+
+    @property
+    def trick(self) -> tuple[Card, ...]:
+        """The cards of the current trick, in order; none if you are leading."""
+        text = self._message.plays
+        return _cards(text[(len(text) + 1) // 12 * 12 :])  # a trick is 12 characters
+
+    @property
+    def trick_number(self) -> int:
+        """1 to 13."""
+        return min(len(self._message.played_by) // SEATS + 1, rulebook.HAND_SIZE)
+
+    @property
+    def suit_led(self) -> Suit | None:
+        """The suit of the current trick, or None if you are leading."""
+        trick = self.trick
+        return trick[0].suit if trick else None
+
+    @property
+    def winning_card(self) -> Card | None:
+        """The card that is taking the current trick so far, or None if you are leading."""
+        trick = self.trick
+        return trick[_best(trick)] if trick else None
+
+    @cached_property
+    def tricks(self) -> tuple[Trick, ...]:
+        """This hand's finished tricks."""
+        plays, seats = self.plays, self.played_by
+        return tuple(
+            Trick(seats[at], cards := plays[at : at + SEATS], seats[at + _best(cards)])
+            for at in range(0, len(plays) - SEATS + 1, SEATS)
+        )
+
+    @property
+    def hearts_broken(self) -> bool:
+        return bool(rulebook.hearts_are_broken(self.rules, card_set(self.plays)))
+
+    @cached_property
+    def voids(self) -> tuple[frozenset[Suit], ...]:
+        """By seat, the suits that it has failed to follow."""
+        voids: list[set[Suit]] = [set() for _ in range(SEATS)]
+        plays = self.plays
+        for at, seat in enumerate(self.played_by):
+            led = plays[at - at % SEATS].suit
+            if plays[at].suit is not led:
+                voids[seat].add(led)
+        return tuple(map(frozenset, voids))
+
+    @cached_property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that the other three still hold, sorted. Any that you passed are among them."""
+        return cards_in(ALL_CARDS & ~card_set(self.hand) & ~card_set(self.plays))
+
+    @property
+    def seed(self) -> int:
+        """The seed of `rng`, for those who use another generator."""
+        return self._message.seed
+
+    @cached_property
+    def rng(self) -> Random:
+        """Randomness for this decision. Use it, and a match's seed repeats your games exactly."""
+        return Random(self._message.seed)
+
+    def note(self, text: object) -> None:
+        """Attach a short remark to this decision. It goes into the record, and not to others."""
+        self.noted = str(text)[:MOST_NOTE_CHARACTERS]
+
+    def __repr__(self) -> str:
+        moment = "pass" if self.is_passing else f"trick {self.trick_number}"
+        return (
+            f"<View of seat {self.seat}, hand {self.hand_number}, {moment}: "
+            f"trick [{' '.join(self.trick)}], holding [{self._message.hand}], "
+            f"legal [{self._message.legal}]>"
+        )
+
+
+def _best(trick: tuple[Card, ...]) -> int:
+    """The index of the card that takes a trick."""
+    led, seen, best = rulebook.suit_of(trick[0].bit), 0, 0
+    for index, card in enumerate(trick):
+        if rulebook.takes_lead(card.bit, seen, led):
+            best = index
+        seen |= card.bit
+    return best
