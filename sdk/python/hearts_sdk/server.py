@@ -6,6 +6,7 @@ import contextlib
 import os
 import stat
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -58,8 +59,11 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
         if given and stat.S_ISFIFO(os.fstat(0).st_mode):
             while os.read(0, 4096):
                 pass
-            sys.stdout.flush()
-            os._exit(0)  # the referee is gone; a decision that hangs must not hold up the exit
-        print(f"Listening. Play with: hearts match {address}", file=sys.stderr)
-        server.wait_for_termination()
+            # The referee is gone, and a decision that hangs must not hold up the exit.
+            last_resort = threading.Timer(1.0, os._exit, [0])
+            last_resort.daemon = True
+            last_resort.start()
+        else:
+            print(f"Listening. Play with: hearts match {address}", file=sys.stderr)
+            server.wait_for_termination()
     server.stop(None)

@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+MOST_GAMES = 10**9
+MOST_JOBS = 256
+
+
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= 3600:
+        raise typer.BadParameter("it must be above 0 and at most 3600 seconds.")
+    return seconds
+
+
+BOT_HELP = "A sample's name, a .py file, a folder with a bot.toml, or host:port."
+
+Seed = Annotated[
+    str | None,
+    typer.Option(metavar="S", help="Any text. The same seed gives the same deals. [default: new]"),
+]
+RulesName = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="R",
+        help="standard, hjerter, hartenjagen, or a TOML file. [default: standard]",
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        max=MOST_JOBS,
+        metavar="J",
+        help="Tables to run at once. [default: what the cores and memory hold]",
+    ),
+]
+MoveTime = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", callback=_positive, help="The allowance for each decision."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def seed_or_new(seed: str | None) -> str:
+    import secrets
+
+    # Long enough that a bot cannot search for it, and then work out the hidden cards.
+    return secrets.token_hex(8) if seed is None else seed

@@ -1,0 +1,174 @@
+"""The gRPC line to one bot, through as many of its processes as a seating needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+from time import perf_counter
+
+import grpc
+import trio
+from google.protobuf.message import DecodeError
+
+from hearts_referee.clock import NO_CLOCK, TimeControl
+from hearts_referee.log import Log
+from hearts_referee.outcome import Cause, Failure
+from hearts_referee.process import BotProcess, launch
+from hearts_referee.program import Program
+from hearts_referee.text import one_line
+from hearts_sdk import Rules, protocol
+from hearts_sdk.protocol import messages
+
+_OPTIONS = [
+    ("grpc.default_authority", "localhost"),  # Rust servers reject the default on Unix sockets
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),  # a silent second try would ask a decision twice
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 100),
+    ("grpc.max_receive_message_length", protocol.MOST_REPLY_BYTES),
+]
+# If a deadline is noticed this late, it was the host that stood still.
+_STALL_SECONDS = 0.5
+
+
+class CallError(Exception):
+    """A call brought no usable reply."""
+
+    def __init__(self, failure: Failure, seconds: float = 0.0, stalled: bool = False) -> None:
+        self.failure, self.seconds, self.stalled = failure, seconds, stalled
+
+
+class Connection:
+    """`start` and `stop` run in trio; `decide` and `restart` block, and run in a worker thread."""
+
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        program: Program,
+        rules: Rules,
+        control: TimeControl,
+        echo: Callable[[bytes], object] | None = None,
+    ) -> None:
+        """`echo` is for debugging: it is given the bot's output at once."""
+        self._nursery, self._program, self._control, self._echo = nursery, program, control, echo
+        self._greeting = messages.StartRequest(
+            protocol_version=protocol.VERSION, rules=protocol.rules_to_message(rules)
+        )
+        if control != NO_CLOCK:
+            self._greeting.time_control.allowance_seconds = control.allowance
+            self._greeting.time_control.bank_seconds = control.bank
+        self.log = Log()
+        self.wants_ended_hands = False
+        self.start_failure: Failure | None = None
+        self.start_seconds = 0.0
+        self._life, self._ended = trio.CancelScope(), trio.Event()
+        self._bot: BotProcess
+        self._channel: grpc.Channel
+
+    async def start(self) -> None:
+        """Launch a process and greet it. Afterwards `start_failure` says if that went wrong."""
+        began = perf_counter()
+        self._life, self._ended = trio.CancelScope(), trio.Event()
+        await self._nursery.start(self._live)
+        failure: Failure | None = Failure(
+            Cause.START,
+            f"did not answer at {protocol.ADDRESS_VARIABLE} within {self._control.start:g} s",
+        )
+        with trio.move_on_after(self._control.start):
+            failure = await self._bot.wait_until_listening() or await self._greet()
+        self.start_seconds = perf_counter() - began
+        if failure:
+            await self.stop()
+            failure = replace(failure, cause=Cause.START, output=self.log.last_lines())
+        self.start_failure = failure
+
+    async def _live(self, task_status: trio.TaskStatus[None]) -> None:
+        def output(data: bytes) -> None:
+            self.log.write(data)
+            if self._echo:
+                self._echo(data)
+
+        with self._life:
+            async with launch(self._program, output, keyboard=bool(self._echo)) as self._bot:
+                # Closing the channel also ends a call that a thread is blocked in.
+                with grpc.insecure_channel(self._bot.address, _OPTIONS) as self._channel:
+                    self._decide = self._method("Decide")
+                    task_status.started()
+                    await trio.sleep_forever()
+        self._ended.set()
+
+    def _method(self, name: str) -> grpc.UnaryUnaryMultiCallable[bytes, bytes]:
+        return self._channel.unary_unary(f"/{protocol.SERVICE}/{name}")
+
+    async def _greet(self) -> Failure | None:
+        call, request = self._method("Start"), self._greeting.SerializeToString()
+        try:
+            data = await trio.to_thread.run_sync(
+                lambda: call(request, _timeout(self._control.start + 1)), abandon_on_cancel=True
+            )
+            reply = messages.StartResponse.FromString(data)
+        except grpc.RpcError as error:
+            return await self._diagnose(error, self._control.start)
+        except DecodeError:
+            return Failure(Cause.START, "answered with something other than a StartResponse")
+        if reply.protocol_version != protocol.VERSION:
+            return Failure(
+                Cause.START,
+                f"speaks protocol version {reply.protocol_version}, not {protocol.VERSION}",
+            )
+        self.wants_ended_hands = reply.wants_ended_hands
+        return None
+
+    async def stop(self, politely: bool = False) -> None:
+        if politely and not self._ended.is_set():
+            self._channel.close()
+            await self._bot.dismiss()
+        self._life.cancel()
+        await self._ended.wait()
+
+    def restart(self) -> Failure | None:
+        trio.from_thread.run(self.stop)
+        trio.from_thread.run(self.start)
+        return self.start_failure
+
+    def decide(self, request: bytes, limit: float) -> tuple[messages.DecideResponse, float]:
+        """The reply to an encoded request, and the seconds that it took."""
+        began = perf_counter()
+        try:
+            data = self._decide(request, _timeout(limit))
+            seconds = perf_counter() - began
+            return messages.DecideResponse.FromString(data), seconds
+        except grpc.RpcError as error:
+            seconds = perf_counter() - began
+            failure = trio.from_thread.run(self._diagnose, error, limit)
+        except DecodeError:
+            failure = Failure(Cause.ERROR, "answered with something other than a DecideResponse")
+        except ValueError:  # the channel was closed under us, because the seating was cancelled
+            trio.from_thread.check_cancelled()
+            raise
+        stalled = seconds > limit + _STALL_SECONDS
+        raise CallError(replace(failure, output=self.last_output()), seconds, stalled)
+
+    def last_output(self) -> str:
+        # What the bot printed just before it answered may still be in the pipe.
+        trio.from_thread.run(trio.sleep, 0)
+        return self.log.last_lines()
+
+    async def _diagnose(self, error: grpc.RpcError, limit: float) -> Failure:
+        code = error.code()
+        cut_off = code == grpc.StatusCode.UNAVAILABLE
+        if death := await self._bot.death(within=1.0 if cut_off else 0.02):
+            await self.stop()  # which reads the last of its output
+            return death
+        if cut_off:
+            return Failure(Cause.CRASH, "closed its connection")
+        if code == grpc.StatusCode.DEADLINE_EXCEEDED:
+            return Failure(Cause.TIMEOUT, f"did not answer in the {limit:.2f} s on its clock")
+        details = one_line(error.details() or "")
+        return Failure(Cause.ERROR, f"failed the call with {code.name}: {details}")
+
+
+def _timeout(seconds: float) -> float | None:
+    return None if seconds == inf else seconds

@@ -1,0 +1,111 @@
+"""One run of a bot's program, from launch until it listens, and its end."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from hearts_referee.outcome import Cause, Failure
+from hearts_referee.program import Program
+from hearts_referee.shell import describe_exit, run_command, scratch_folder
+from hearts_sdk import protocol
+
+_LONGEST_SOCKET_PATH = 100  # the least that any system allows, near enough
+_GOODBYE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class BotProcess:
+    """A launched bot. `process` is None for one that someone else started."""
+
+    address: str
+    process: trio.Process | None = None
+
+    async def wait_until_listening(self) -> Failure | None:
+        # Asking the socket ourselves is quicker than gRPC's own pause between attempts.
+        while not await _accepts(self.address):
+            if self.process is None:
+                return Failure(Cause.START, "is not listening at that address")
+            if ended := await self.death(within=0.005):
+                hint = "; a Python bot must call serve()" if self.process.returncode == 0 else ""
+                return Failure(Cause.START, f"{ended.message} before it began to listen{hint}")
+        return None
+
+    async def death(self, within: float) -> Failure | None:
+        """How the process ended, if it has or soon does."""
+        if self.process is None:
+            return None
+        with trio.move_on_after(within):
+            await self.process.wait()
+        code = self.process.returncode
+        return None if code is None else Failure(Cause.CRASH, describe_exit(code))
+
+    async def dismiss(self) -> None:
+        """Tell the bot that the referee is done, and give it a moment to save its work."""
+        if self.process and self.process.stdin:
+            await self.process.stdin.aclose()
+            await self.death(within=_GOODBYE_SECONDS)
+
+
+@asynccontextmanager
+async def launch(
+    program: Program, output: Callable[[bytes], object], keyboard: bool = False
+) -> AsyncIterator[BotProcess]:
+    """Start a built bot with fresh scratch space. With `keyboard`, a debugger in it can be used."""
+    if program.address:
+        yield BotProcess(program.address)
+        return
+    with scratch_folder() as scratch:
+        folder = _working_folder(program, scratch)
+        address = _free_address(scratch)
+        variables = {protocol.ADDRESS_VARIABLE: address}
+        lent = [os.dup(0)] if keyboard else []
+        if lent:
+            variables[protocol.KEYBOARD_VARIABLE] = str(lent[0])
+        try:
+            async with run_command(program.run, folder, scratch, output, variables, lent) as child:
+                yield BotProcess(address, child)
+        finally:
+            for descriptor in lent:
+                os.close(descriptor)
+
+
+def _working_folder(program: Program, scratch: Path) -> Path:
+    own = scratch / "bot"
+    if not program.folder:
+        own.mkdir()
+    elif program.disposable:
+        shutil.copytree(program.folder, own, symlinks=True)
+    else:
+        return program.folder
+    return own
+
+
+def _free_address(scratch: Path) -> str:
+    path = str(scratch / "bot.sock")
+    # gRPC reads an address as a URI, so a path with unusual characters would not survive.
+    plain = path.isascii() and not set(path) & set("%?#, ")
+    if hasattr(socket, "AF_UNIX") and plain and len(path) <= _LONGEST_SOCKET_PATH:
+        return f"unix:{path}"
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+async def _accepts(address: str) -> bool:
+    host, _, port = address.rpartition(":")
+    try:
+        if address.startswith("unix:"):
+            stream = await trio.open_unix_socket(address.removeprefix("unix:"))
+        else:
+            stream = await trio.open_tcp_stream(host.strip("[]"), int(port))
+    except (OSError, OverflowError):
+        return False
+    await stream.aclose()
+    return True

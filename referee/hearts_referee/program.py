@@ -1,0 +1,114 @@
+"""What a bot's name on the command line means."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from hearts_referee.errors import InputError, UnusableBotError
+from hearts_referee.shipped import shipped
+from hearts_referee.text import one_line, read_toml
+
+MANIFEST = "bot.toml"
+FILLER = "heuristic"
+_KEYS = ("name", "run", "build")
+_LONGEST_NAME = 60
+_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
+
+
+@dataclass(frozen=True)
+class Program:
+    """A bot that can be run: a `folder`, a lone Python `file`, or the `address` of a live one."""
+
+    name: str
+    run: str = ""
+    build: str | None = None
+    folder: Path | None = None
+    file: Path | None = None
+    address: str | None = None
+    disposable: bool = False
+    """Run in a copy of the folder, so that running it never changes it."""
+
+
+def sample_names() -> list[str]:
+    return sorted(path.parent.name for path in shipped("sample_bots").glob(f"*/{MANIFEST}"))
+
+
+def sample_bot(name: str) -> Program:
+    return read_program(shipped("sample_bots") / name)
+
+
+def find_bot(text: str) -> Program:
+    """A sample's name, a `.py` file, a folder with a bot.toml, or `host:port`."""
+    path = Path(text).expanduser()
+    try:
+        if text in sample_names():
+            if (path / MANIFEST).exists() and not path.samefile(shipped("sample_bots") / text):
+                raise UnusableBotError(
+                    f"{text} is both a sample bot and a folder here. Write ./{text} for the "
+                    f"folder, or {shipped('sample_bots') / text} for the sample."
+                )
+            return sample_bot(text)
+        if text and path.is_dir():
+            return read_program(path)
+        if path.is_file():
+            return _read_file(path)
+    except OSError as error:
+        raise UnusableBotError(f"Cannot read {text}: {error.strerror}.") from None
+    if _ADDRESS.fullmatch(text):
+        return Program(name=text, address=text)
+    raise UnusableBotError(
+        f"There is no bot {text!r}: no such file or folder, and the samples are "
+        f"{', '.join(sample_names())}. A bot is a sample's name, a .py file, a folder with a "
+        f"{MANIFEST}, or host:port."
+    )
+
+
+def _read_file(path: Path) -> Program:
+    if path.name == MANIFEST:
+        return read_program(path.parent)
+    if path.suffix.lower() != ".py":
+        raise UnusableBotError(
+            f"{path} is not a .py file. A bot in another language is a folder with a {MANIFEST}."
+        )
+    name = one_line(unicodedata.normalize("NFC", path.stem), _LONGEST_NAME) or "bot"
+    return Program(name=name, run=run_alone(path.resolve()), file=path.resolve())
+
+
+def run_alone(file: Path) -> str:
+    """-P keeps the file's neighbours from being imported, as they will not be on a ladder."""
+    return f"python -P -- {shlex.quote(str(file))}"
+
+
+def read_program(folder: Path, shown_as: str | None = None) -> Program:
+    """The bot in a folder. `shown_as` names the folder in errors, if its path would not help."""
+    manifest = f"{shown_as or folder}/{MANIFEST}"
+    if not (folder / MANIFEST).is_file():
+        raise UnusableBotError(
+            f'{shown_as or folder} has no {MANIFEST}. It needs two lines: name = "mybot" and '
+            'run = "python bot.py".'
+        )
+    try:
+        settings = read_toml(folder / MANIFEST, manifest)
+    except InputError as error:
+        raise UnusableBotError(str(error)) from None
+    for key, value in settings.items():
+        if key not in _KEYS:
+            raise UnusableBotError(
+                f"{manifest}: {key!r} is not a key; the keys are {', '.join(_KEYS)}."
+            )
+        if not isinstance(value, str) or "\0" in value:
+            raise UnusableBotError(f'{manifest}: {key} must be text in quotes: {key} = "...".')
+    texts = {key: value.strip() for key, value in settings.items()}
+    for key in "name", "run":
+        if not texts.get(key):
+            raise UnusableBotError(f'{manifest} needs a line {key} = "...".')
+    name = unicodedata.normalize("NFC", " ".join(texts["name"].split()))
+    if name != one_line(name, _LONGEST_NAME):
+        raise UnusableBotError(
+            f"{manifest}: name must be at most {_LONGEST_NAME} printable characters."
+        )
+    return Program(name, texts["run"], texts.get("build") or None, folder.resolve())

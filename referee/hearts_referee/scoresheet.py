@@ -1,0 +1,112 @@
+"""Notes down games as they are played, and writes each one's outcome and record."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hearts_referee.boards import order_at
+from hearts_referee.deal import Array
+from hearts_referee.outcome import Failure, Fault, Outcome, rank
+from hearts_referee.records import FORMAT_VERSION
+from hearts_referee.spelling import join, spell
+from hearts_referee.tables import Tables
+from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
+from hearts_sdk.rules import HAND_SIZE, SEATS
+
+
+class Scoresheet:
+    """Keeps full records only if given the `names` and `secret` that they hold."""
+
+    def __init__(self, tables: Tables, names: Sequence[str] = (), secret: bytes = b"") -> None:
+        self._tables, self._names, self._secret = tables, names, secret.hex()
+        self._rules = tables.rules.changed_settings()
+        # All by slot. Hands are kept as JSON, which is a fraction of the size of its objects.
+        self._hands: dict[int, list[str]] = defaultdict(list)
+        self._notes: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._faults: dict[int, list[Fault]] = defaultdict(list)
+
+    def note(self, slot: int, seat: int, text: str) -> None:
+        if self._names:
+            note = {"seat": seat, "trick": self._trick(slot), "text": text[:MOST_NOTE_CHARACTERS]}
+            self._notes[slot].append(note)
+
+    def fault(self, slot: int, seat: int, position: str, failure: Failure) -> None:
+        hand = int(self._tables.hand_number[slot])
+        self._faults[slot].append(Fault(seat, hand, self._trick(slot), position, failure))
+
+    def _trick(self, slot: int) -> int:
+        return 0 if self._tables.passing[slot] else int(self._tables.count[slot]) // SEATS + 1
+
+    def hands_scored(self, slots: Array) -> None:
+        if not self._names:
+            return
+        tables = self._tables
+        for slot, dealt, passed, plays, points in zip(
+            slots.tolist(),
+            spell(tables.dealt[slots], HAND_SIZE).tolist(),
+            tables.passed[slots].tolist(),
+            join(tables.plays[slots]).tolist(),
+            tables.points[slots].tolist(),
+            strict=True,
+        ):
+            hand = (_HAND % (*dealt, *passed, plays, *points)).decode()
+            if slot in self._notes:
+                hand += f', "notes": {json.dumps(self._notes.pop(slot))}'
+            self._hands[slot].append(hand + "}")
+
+    def games_over(self, slots: Array) -> Iterator[Outcome]:
+        tables = self._tables
+        columns = slots, *(c[slots] for c in (tables.board, tables.hand_number, tables.scores))
+        for slot, board, hands, scores, moons in zip(
+            *(column.tolist() for column in columns), tables.moons[slots].tolist(), strict=True
+        ):
+            faults = tuple(self._faults.pop(slot, ()))
+            places, winners = rank(scores, [fault.seat for fault in faults])
+            record = None
+            if self._names:
+                result = {"scores": scores, "places": places, "winners": winners}
+                record = self._record(slot, board, result | {"faults": list(map(_entry, faults))})
+            yield Outcome(
+                board=board,
+                seating=tables.seating,
+                hands=hands,
+                scores=tuple(scores),
+                moons=tuple(moons),
+                places=places,
+                winners=winners,
+                faults=faults,
+                record=record,
+            )
+
+    def _record(self, slot: int, board: int, result: dict[str, Any]) -> str:
+        order = order_at(board, self._tables.seating)
+        heading = {
+            "version": FORMAT_VERSION,
+            "board": board,
+            "seating": self._tables.seating,
+            "secret": self._secret,
+            "seats": [self._names[bot] for bot in order],
+            "rules": self._rules,
+        }
+        hands = ", ".join(self._hands.pop(slot))
+        return f'{json.dumps(heading)[:-1]}, "hands": [{hands}], {json.dumps(result)[1:]}'
+
+
+# Only the referee's own card names and numbers go in, so nothing needs escaping.
+_HAND = (
+    b'{"dealt": ["%b", "%b", "%b", "%b"], "passed": ["%b", "%b", "%b", "%b"], '
+    b'"plays": "%b", "points": [%d, %d, %d, %d]'
+)
+
+
+def _entry(fault: Fault) -> dict[str, object]:
+    return {
+        "seat": fault.seat,
+        "cause": fault.failure.cause,
+        "hand": fault.hand,
+        "trick": fault.trick,
+        "message": fault.failure.message,
+    }

@@ -1,0 +1,57 @@
+"""Card sets to text and back, whole arrays at a time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hearts_referee.deal import CARDS, Array
+from hearts_sdk.cards import DECK, MalformedCardError, parse_cards
+
+# A row of cells reads as a list of cards, once its first space is dropped.
+CELL = np.dtype("S3")
+_CELLS = np.array([f" {card}" for card in DECK], CELL)
+# FIRST[n] is true in its first n places.
+FIRST = np.tri(CARDS + 1, CARDS, -1, dtype=bool)
+
+
+def cell_of(cards: Array) -> Array:
+    """The cell for each one-card set."""
+    return _CELLS.take(np.bitwise_count(cards - 1))
+
+
+def join(cells: Array) -> Array:
+    """One byte string for each row of cells."""
+    size = cells.shape[-1] * CELL.itemsize - 1
+    return cells.view([("space", "S1"), ("text", f"S{size}")])["text"][..., 0]
+
+
+def spell(sets: Array, most: int) -> Array:
+    """A byte string such as b"2C QS" for each card set, none of which holds over `most` cards."""
+    bits = np.unpackbits(sets.astype("<u8").view(np.uint8), bitorder="little")
+    cells = np.zeros((*sets.shape, most), CELL)
+    filled = FIRST[:, :most].take(np.bitwise_count(sets), axis=0)
+    cells[filled] = _CELLS.take(np.flatnonzero(bits.view(bool)) & 63)
+    return join(cells)
+
+
+class _Moves(dict[str, int]):
+    def __missing__(self, text: str) -> int:
+        if len(text) > 40:
+            return 0
+        # Nearly all that come here are passes, spelt exactly.
+        bits = [self.get(name, 0) for name in text.split()]
+        if not all(bits):
+            try:
+                bits = [card.bit for card in parse_cards(text)]
+            except MalformedCardError:
+                return 0
+        cards = sum(bits)
+        return cards if cards.bit_count() == len(bits) else 0
+
+
+_MOVES = _Moves({str(card): card.bit for card in DECK})
+
+
+def read_moves(moves: list[str]) -> Array:
+    """The card set of each answer: 0 if it is malformed or names a card twice."""
+    return np.fromiter(map(_MOVES.__getitem__, moves), np.int64, len(moves))

@@ -1,0 +1,140 @@
+"""Plays one stint: starts four bots, runs their games, and ends them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+import trio
+
+from hearts_referee.clock import TimeControl
+from hearts_referee.connection import Connection
+from hearts_referee.deal import Dealer
+from hearts_referee.errors import HostError, UnusableBotError
+from hearts_referee.outcome import Failure, Outcome
+from hearts_referee.player import BotPlayer
+from hearts_referee.program import Program
+from hearts_referee.scoresheet import Scoresheet
+from hearts_referee.seating import Seating
+from hearts_referee.shell import run_plainly
+from hearts_referee.spec import MatchSpec, Report, Stint
+from hearts_referee.tables import Tables
+from hearts_sdk import Rules
+
+Echo: TypeAlias = Callable[[int, bytes], object]
+
+_REPORT_SECONDS = 0.2
+
+
+def play_stint(
+    spec: MatchSpec, stint: Stint, report: Callable[[Report], object], echo: Echo | None = None
+) -> None:
+    """Report on the games several times a second. `echo` gets each bot's output as it comes."""
+    run_plainly(_Table(spec, stint, report, echo).run)
+
+
+def start_alone(program: Program, rules: Rules, control: TimeControl) -> float:
+    """Start a bot and end it again. Returns the seconds that it took to start."""
+
+    async def run() -> Connection:
+        async with trio.open_nursery() as nursery:
+            connection = Connection(nursery, program, rules, control)
+            await connection.start()
+            await connection.stop()
+        return connection
+
+    connection = run_plainly(run)
+    if connection.start_failure:
+        raise start_error(program.name, connection.start_failure)
+    return connection.start_seconds
+
+
+def start_error(name: str, failure: Failure) -> UnusableBotError:
+    output = f" Its last output:\n{failure.output}" if failure.output else ""
+    return UnusableBotError(f"{name} did not start: it {failure.message}.{output}")
+
+
+class _Table:
+    """Processes, output and reports belong to trio. The games run in one thread, since going to a
+    thread and back for each call would cost a third as much again as the call."""
+
+    def __init__(
+        self, spec: MatchSpec, stint: Stint, report: Callable[[Report], object], echo: Echo | None
+    ) -> None:
+        self._spec, self._stint, self._report, self._echo = spec, stint, report, echo
+        self._connections: list[Connection] = []
+        self._players: list[BotPlayer] = []
+        self._finished: deque[Outcome] = deque()
+        self._progress: Callable[[], float] = float
+        self._reported = (0.0, [0] * len(spec.programs), [0.0] * len(spec.programs))
+
+    async def run(self) -> None:
+        spec = self._spec
+        try:
+            async with trio.open_nursery() as nursery:
+                for bot, program in enumerate(spec.programs):
+                    echo = self._echo and partial(self._echo, bot)
+                    self._connections.append(
+                        Connection(nursery, program, spec.rules, spec.time_control, echo)
+                    )
+                await self._start_bots()
+                nursery.start_soon(self._keep_reporting)
+                await trio.to_thread.run_sync(self._play)
+                async with trio.open_nursery() as endings:
+                    for connection in self._connections:
+                        endings.start_soon(partial(connection.stop, politely=True))
+                nursery.cancel_scope.cancel()
+        except* OSError as errors:
+            raise HostError(f"This machine failed during a match: {errors.exceptions[0]}") from None
+        finally:
+            if self._players:
+                self._send_report()
+
+    async def _start_bots(self) -> None:
+        async def start(name: str, connection: Connection) -> None:
+            await connection.start()
+            if connection.start_failure and self._stint.must_start:
+                raise start_error(name, connection.start_failure)
+
+        async with trio.open_nursery() as starts:
+            for program, connection in zip(self._spec.programs, self._connections, strict=True):
+                starts.start_soon(start, program.name, connection)
+
+    def _play(self) -> None:
+        spec, boards = self._spec, self._stint.boards
+        slots = min(spec.in_flight, len(boards))
+        tables = Tables(spec.rules, Dealer(spec.secret), self._stint.seating, slots)
+        names = [program.name for program in spec.programs] if spec.record else []
+        self._players = [BotPlayer(each, spec.time_control) for each in self._connections]
+        seating = Seating(tables, Scoresheet(tables, names, spec.secret), self._players, boards)
+        self._progress = seating.progress
+        for outcomes in seating.play():
+            trio.from_thread.check_cancelled()
+            self._finished += outcomes
+        for player in self._players:
+            player.finish()
+
+    async def _keep_reporting(self) -> None:
+        while True:
+            await trio.sleep(_REPORT_SECONDS)
+            if self._players:
+                self._send_report()
+
+    def _send_report(self) -> None:
+        progress, decisions, seconds = self._reported
+        self._reported = now = (
+            self._progress(),
+            [player.decisions for player in self._players],
+            [player.seconds for player in self._players],
+        )
+        self._report(
+            Report(
+                outcomes=tuple(self._finished.popleft() for _ in range(len(self._finished))),
+                progress=now[0] - progress,
+                decisions=tuple(new - old for new, old in zip(now[1], decisions, strict=True)),
+                seconds=tuple(new - old for new, old in zip(now[2], seconds, strict=True)),
+                output=tuple(connection.log.collect() for connection in self._connections),
+            )
+        )

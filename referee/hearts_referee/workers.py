@@ -1,0 +1,162 @@
+"""Worker processes on this machine.
+
+Unlike `ProcessPoolExecutor`, a task here can report as it goes, a worker's death fails its own task
+alone, and workers end the moment that their parent does, however it dies.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from hearts_referee.errors import HostError
+
+_Result = TypeVar("_Result")
+_JOB_BYTES = 1 << 30  # a referee and four bots of ordinary size
+
+
+class WorkerDiedError(HostError):
+    """The process that was running a task ended without its result."""
+
+
+def default_jobs(job_bytes: int = _JOB_BYTES) -> int:
+    """As many tables as the cores and memory hold. At each, one process works at a time."""
+    import psutil
+
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    memory = psutil.virtual_memory().available
+    # A container may have less of both than the machine shows.
+    with suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores, int(quota) // int(period))
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return max(1, min(cores, memory // job_bytes))
+
+
+class WorkerPool(ThreadPoolExecutor):
+    """An executor whose tasks run in processes. Leaving its `with` block ends unfinished ones."""
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__(jobs)
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self._workers: set[subprocess.Popen[bytes]] = set()
+        self._hiring = threading.Lock()
+        self._closed = False
+
+    def submit(  # type: ignore[override]
+        self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any
+    ) -> Future[_Result]:
+        return super().submit(self._run, partial(task, *args, **kwargs), None)
+
+    def stream(
+        self, task: Callable[[Any], _Result], report: Callable[[Any], object]
+    ) -> Future[_Result]:
+        """Run `task(send)`. Whatever it sends is given to `report`, in one of the pool's threads."""
+        return super().submit(self._run, task, report)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """With `cancel_futures`, running tasks are ended too."""
+        super().shutdown(wait and not cancel_futures, cancel_futures=cancel_futures)
+        with self._hiring:
+            self._closed = True
+        for worker in list(self._workers):
+            assert worker.stdin
+            with suppress(OSError):
+                worker.stdin.close()
+        super().shutdown(wait=True)
+        for worker in list(self._workers):
+            self._bury(worker)
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(cancel_futures=True)
+
+    def _run(self, task: Callable[..., Any], report: Callable[[Any], object] | None) -> Any:
+        order = pickle.dumps((task, report is not None))
+        worker = self._hire()
+        assert worker.stdin
+        assert worker.stdout
+        while True:
+            try:
+                if order:
+                    worker.stdin.write(order)
+                    worker.stdin.flush()
+                    order = b""
+                kind, value = pickle.load(worker.stdout)
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                self._bury(worker)
+                raise WorkerDiedError(f"A worker died (code {worker.returncode}).") from None
+            if report and kind == "report":
+                report(value)
+                continue
+            self._idle.put(worker)
+            if kind == "error":
+                raise value
+            return value
+
+    def _hire(self) -> subprocess.Popen[bytes]:
+        with suppress(Empty):
+            while (worker := self._idle.get_nowait()).poll() is not None:
+                self._bury(worker)
+            return worker
+        with self._hiring:
+            if self._closed:
+                raise HostError("The workers have been shut down.")
+            worker = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"import {__name__} as w; w.work()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C is for the parent
+            )
+            self._workers.add(worker)
+        return worker
+
+    def _bury(self, worker: subprocess.Popen[bytes]) -> None:
+        self._workers.discard(worker)
+        with suppress(OSError), worker:
+            worker.kill()
+
+
+def work() -> None:
+    """A worker's life: tasks come on standard input, and answers leave on standard output."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    orders: SimpleQueue[tuple[Callable[..., Any], bool]] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                orders.put(pickle.load(sys.stdin.buffer))
+        except EOFError:
+            pass
+        except Exception:
+            traceback.print_exc()
+        os._exit(0)  # each bot's watchdog does the rest
+
+    def send(kind: str, value: object) -> None:
+        try:
+            answers.write(pickle.dumps((kind, value)))
+            answers.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        task, streams = orders.get()
+        try:
+            send("result", task(partial(send, "report")) if streams else task())
+        except Exception as error:
+            error.add_note("In the worker:\n" + traceback.format_exc())
+            send("error", error)
