@@ -92,12 +92,12 @@ class Seating:
 
     def _start_games(self) -> None:
         left = len(self._boards) - self._started
-        count = left and min(left, self._most_in_play - np.count_nonzero(self._in_play))
+        count = left and min(left, self._most_in_play - int(np.count_nonzero(self._in_play)))
         if count > 0:
             slots = np.flatnonzero(~self._in_play)[:count]
             keys = np.arange(self._started, self._started + count)
             boards = np.array(self._boards[self._started : self._started + count])
-            self._started += int(count)
+            self._started += count
             self._in_play[slots], self._substituted[:, slots] = True, False
             self._tables.start_games(slots, keys, boards)
 

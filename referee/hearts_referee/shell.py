@@ -115,7 +115,7 @@ async def _pump(
     with scope:
         async with process.stdout:
             async for data in process.stdout:
-                output(data)
+                output(bytes(data))
 
 
 def _environment(scratch: Path) -> dict[str, str]:

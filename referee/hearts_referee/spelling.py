@@ -16,7 +16,8 @@ FIRST = np.tri(CARDS + 1, CARDS, -1, dtype=bool)
 
 def cell_of(cards: Array) -> Array:
     """The cell for each one-card set."""
-    return _CELLS.take(np.bitwise_count(cards - 1))
+    cells: Array = _CELLS.take(np.bitwise_count(cards - 1))
+    return cells
 
 
 def join(cells: Array) -> Array:

@@ -73,10 +73,11 @@ class Tables:
     def legal(self, slots: Array, seats: Array) -> Array:
         """The cards that each of these seats, whose turn it is, may choose from."""
         hands = self.hands[slots, seats]
-        plays = rulebook.legal_cards(
+        passes: Array = rulebook.passable_cards(self.rules, hands)
+        plays: Array = rulebook.legal_cards(
             self.rules, hands, self._played[slots], self._trick[slots], self._led[slots]
         )
-        return np.where(self.passing[slots], rulebook.passable_cards(self.rules, hands), plays)
+        return np.where(self.passing[slots], passes, plays)
 
     def views(self, slots: Array, seats: Array, legal: Array) -> Array:
         """Wire rows that ask these seats to decide."""

@@ -93,11 +93,9 @@ class Tally:
         self._open_boards: dict[int, list[Outcome]] = defaultdict(list)
 
     def add(self, report: Report) -> None:
-        for bot, decisions, seconds in zip(
-            self.bots, report.decisions, report.seconds, strict=True
-        ):
-            bot.decisions += decisions
-            bot.seconds += seconds
+        for index, bot in enumerate(self.bots):
+            bot.decisions += report.decisions[index]
+            bot.seconds += report.seconds[index]
         for outcome in report.outcomes:
             self._add_game(outcome)
 

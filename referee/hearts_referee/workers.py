@@ -56,15 +56,13 @@ class WorkerPool(ThreadPoolExecutor):
         self._hiring = threading.Lock()
         self._closed = False
 
-    def submit(  # type: ignore[override]
-        self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any
-    ) -> Future[_Result]:
+    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         return super().submit(self._run, partial(task, *args, **kwargs), None)
 
     def stream(
         self, task: Callable[[Any], _Result], report: Callable[[Any], object]
     ) -> Future[_Result]:
-        """Run `task(send)`. Whatever it sends is given to `report`, in one of the pool's threads."""
+        """Run `task(send)`. Whatever it sends goes to `report`, in one of the pool's threads."""
         return super().submit(self._run, task, report)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
