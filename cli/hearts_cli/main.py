@@ -6,12 +6,13 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from types import FrameType
 from typing import Annotated
 
 import typer
 
-from hearts_cli import match
 from hearts_referee.errors import HostError, InputError
 from hearts_referee.text import printable
 
@@ -23,7 +24,14 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help appears several times sooner
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(match.match)
+# Each is a module with a function of the same name, or with an `app` of subcommands.
+_COMMANDS = "new match check compare replay ask verify play submit ladder doctor runtime cluster"
+for _name in filter(lambda name: find_spec(f"hearts_cli.{name}"), _COMMANDS.split()):
+    _module = import_module(f"hearts_cli.{_name}")
+    if hasattr(_module, "app"):
+        app.add_typer(_module.app, name=_name)
+    else:
+        app.command(_name)(getattr(_module, _name))
 
 
 def _print_version(asked: bool) -> None:
