@@ -43,6 +43,9 @@ MoveTime = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", callback=_positive, help="The allowance for each decision."),
 ]
+Sandbox = Annotated[
+    bool, typer.Option("--sandbox", help="Build and run the bots as a hosted ladder does.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

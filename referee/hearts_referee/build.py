@@ -16,7 +16,13 @@ from platformdirs import user_cache_path
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.log import Log
 from hearts_referee.program import Program
-from hearts_referee.shell import describe_exit, run_command, run_plainly, scratch_folder
+from hearts_referee.shell import (
+    describe_exit,
+    name_missing_tool,
+    run_command,
+    run_plainly,
+    scratch_folder,
+)
 from hearts_referee.snapshot import content_hash, copy_bot, publish
 
 _BUILD_SECONDS = 600
@@ -62,6 +68,6 @@ def _build(name: str, command: str, folder: Path) -> None:
     code = run_plainly(run)
     if code != 0:
         how = f"took over {_BUILD_SECONDS} s" if code is None else describe_exit(code)
-        raise UnusableBotError(
-            f"{name} did not build: `{command}` {how}.\n{log.last_lines(30)}".rstrip()
-        )
+        output = log.last_lines(30)
+        why = f"`{command}` {how}.{name_missing_tool(output)}"
+        raise UnusableBotError(f"{name} did not build: {why}\n{output}".rstrip())

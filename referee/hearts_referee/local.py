@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearts_referee.errors import InputError
+from hearts_referee.limits import Limits
 from hearts_referee.log import LogFolder
 from hearts_referee.match import stream_match
 from hearts_referee.program import FILLER, Program, find_bot, sample_bot
@@ -29,7 +30,9 @@ class LocalMatch:
     interrupted: bool
 
 
-def seat_bots(names: Sequence[str], tell: Callable[[str], object]) -> tuple[Program, ...]:
+def seat_bots(
+    names: Sequence[str], tell: Callable[[str], object], sandbox: bool = False
+) -> tuple[Program, ...]:
     """Four built bots: those named, and the filler for the rest."""
     if len(names) > SEATS:
         raise InputError(
@@ -41,6 +44,8 @@ def seat_bots(names: Sequence[str], tell: Callable[[str], object]) -> tuple[Prog
         if program.address and programs.count(program) > 1:
             raise InputError(f"{program.name} is one process, so it can hold only one seat.")
     programs += [sample_bot(FILLER)] * (SEATS - len(programs))
+    if sandbox:
+        programs = [replace(program, sandbox=Limits()) for program in programs]
     if any(program.build for program in programs):
         from hearts_referee.build import built
 

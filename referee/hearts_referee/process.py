@@ -12,6 +12,7 @@ from pathlib import Path
 
 import trio
 
+from hearts_referee.errors import HostError
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.program import Program
 from hearts_referee.shell import describe_exit, run_command, scratch_folder
@@ -59,6 +60,8 @@ async def launch(
     program: Program, output: Callable[[bytes], object], keyboard: bool = False
 ) -> AsyncIterator[BotProcess]:
     """Start a built bot with fresh scratch space. With `keyboard`, a debugger in it can be used."""
+    if program.sandbox:
+        raise HostError("There is no sandbox here.")
     if program.address:
         yield BotProcess(program.address)
         return

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hearts_referee.errors import InputError, UnusableBotError
+from hearts_referee.limits import Limits
 from hearts_referee.shipped import shipped
 from hearts_referee.text import one_line, read_toml
 
 MANIFEST = "bot.toml"
 FILLER = "heuristic"
-_KEYS = ("name", "run", "build")
+_KEYS = ("name", "run", "build", "protocol")
 _LONGEST_NAME = 60
 _ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
@@ -31,6 +32,8 @@ class Program:
     address: str | None = None
     disposable: bool = False
     """Run in a copy of the folder, so that running it never changes it."""
+    sandbox: Limits | None = None
+    """If set, the bot is built and run in the sandbox, or not at all."""
 
 
 def sample_names() -> list[str]:
@@ -111,4 +114,9 @@ def read_program(folder: Path, shown_as: str | None = None) -> Program:
         raise UnusableBotError(
             f"{manifest}: name must be at most {_LONGEST_NAME} printable characters."
         )
-    return Program(name, texts["run"], texts.get("build") or None, folder.resolve())
+    run, protocol = texts["run"], texts.get("protocol", "grpc").lower()
+    if protocol == "stdio":
+        run = f"python -P -m hearts_sdk.bridge {shlex.quote(run)}"
+    elif protocol != "grpc":
+        raise UnusableBotError(f'{manifest}: protocol must be "grpc" or "stdio", not {protocol!r}.')
+    return Program(name, run, texts.get("build") or None, folder.resolve())

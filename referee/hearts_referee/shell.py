@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -154,6 +155,10 @@ _SIGNAL_HINTS = {
     signal.SIGABRT: ", as after a failed assertion",
 }
 _CODE_HINTS = {126: " (its command cannot be run)", 127: " (its command was not found)"}
+# As sh, bash, env and make word it.
+_NOT_FOUND = re.compile(
+    r"([\w.+/-]+)\W?: (?:(?:command )?not found|No such file.*)$", re.M
+)
 
 
 def describe_exit(code: int) -> str:
@@ -164,3 +169,9 @@ def describe_exit(code: int) -> str:
         name = signal.Signals(number)
         return f"was killed by {name.name}{_SIGNAL_HINTS.get(name, '')}"
     return f"exited with code {code}{_CODE_HINTS.get(code, '')}"
+
+
+def name_missing_tool(output: str) -> str:
+    """A sentence for a command's failure, if its output shows that a program is not installed."""
+    tools = [tool for tool in _NOT_FOUND.findall(output) if not set(tool) & set("./")]
+    return f" It needs `{tools[-1]}`, which is not installed or not on the PATH." if tools else ""

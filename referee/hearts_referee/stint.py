@@ -18,7 +18,7 @@ from hearts_referee.player import BotPlayer
 from hearts_referee.program import Program
 from hearts_referee.scoresheet import Scoresheet
 from hearts_referee.seating import Seating
-from hearts_referee.shell import run_plainly
+from hearts_referee.shell import name_missing_tool, run_plainly
 from hearts_referee.spec import MatchSpec, Report, Stint
 from hearts_referee.tables import Tables
 from hearts_sdk import Rules
@@ -53,7 +53,8 @@ def start_alone(program: Program, rules: Rules, control: TimeControl) -> float:
 
 def start_error(name: str, failure: Failure) -> UnusableBotError:
     output = f" Its last output:\n{failure.output}" if failure.output else ""
-    return UnusableBotError(f"{name} did not start: it {failure.message}.{output}")
+    missing = name_missing_tool(failure.output)
+    return UnusableBotError(f"{name} did not start: it {failure.message}.{missing}{output}")
 
 
 class _Table:

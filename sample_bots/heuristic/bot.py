@@ -3,161 +3,144 @@
 Each choice gives every legal card a cost, in rough penalty points, and takes the cheapest.
 """
 
-from itertools import combinations
+from bisect import bisect
 
-from hearts_sdk import (
-    ACE,
-    HEARTS,
-    QUEEN,
-    QUEEN_OF_SPADES,
-    SPADES,
-    Bot,
-    Card,
-    Suit,
-    View,
-    serve,
-)
+from hearts_sdk import ACE, HEARTS, QUEEN, QUEEN_OF_SPADES, SPADES, Bot, Card, Suit, View, serve
 
-QUEEN_GUARDS = 4  # low spades that make the queen safer to keep than to pass
-MOON_ALARM = 8  # points, all taken by one opponent, at which to start fighting a moon
+SUITS = tuple(Suit)
+QUEEN_GUARDS = 5  # low spades that make the queen as safe to keep as to pass
+MOON_ALARM = 5  # hearts, with no points elsewhere, at which an opponent is taken to be shooting
 
 
-def by_suit(cards: tuple[Card, ...]) -> dict[Suit, list[Card]]:
-    suits: dict[Suit, list[Card]] = {suit: [] for suit in Suit}
+def ranks_by_suit(cards: tuple[Card, ...]) -> dict[Suit, list[int]]:
+    ranks: dict[Suit, list[int]] = {suit: [] for suit in SUITS}
     for card in cards:
-        suits[card.suit].append(card)
-    return suits
+        ranks[card.suit].append(card.rank)
+    return ranks
 
 
-def trouble(cards: list[Card]) -> float:
-    """The points that holding these cards of one suit, low to high, is likely to cost."""
-    if not cards:
-        return -2.0  # a void is a way to throw out other trouble
-    if cards[0].suit == SPADES:
-        guards = sum(card.rank < QUEEN for card in cards)
-        exposed = max(0.0, 1 - guards / QUEEN_GUARDS)
-        high = sum(12 if card.rank == QUEEN else 6 for card in cards if card.rank >= QUEEN)
-        return high * exposed - 0.6 * min(guards, QUEEN_GUARDS)
+def trouble(suit: Suit, ranks: list[int]) -> float:
+    """The points that being dealt these ranks of a suit, low to high, is likely to cost."""
+    if suit == SPADES:
+        guards = min(bisect(ranks, QUEEN - 1), QUEEN_GUARDS)
+        high = sum(12 if rank == QUEEN else 6 for rank in ranks if rank >= QUEEN)
+        return high * (1 - guards / QUEEN_GUARDS) - 0.8 * guards
     # The lowest card goes on the suit's first round, the next on its second, and so on. Each is
-    # safe if it is low for its round.
-    risk = sum(max(0, card.rank - 4 - 2 * turn) for turn, card in enumerate(cards))
-    return risk * (0.42 if cards[0].suit == HEARTS else 0.3) + 0.3 * min(len(cards), 3) - 1
+    # safe if it is low for its round. Shortness is worth having too: a void throws out trouble.
+    risk = sum(max(0, rank - 4 - 2 * turn) for turn, rank in enumerate(ranks))
+    return risk * 0.3 + 0.5 * min(len(ranks), 3) * (suit != HEARTS)
 
 
 class Heuristic(Bot):
-    def pass_cards(self, view: View) -> tuple[Card, ...]:
-        suits = by_suit(view.hand)
+    def pass_cards(self, view: View) -> list[Card]:
+        held, passed = ranks_by_suit(view.hand), list[Card]()
 
-        def kept_trouble(passed: tuple[Card, ...]) -> float:
-            return sum(trouble([c for c in cards if c not in passed]) for cards in suits.values())
+        def gain(card: Card) -> float:
+            ranks = held[card.suit]
+            kept = [rank for rank in ranks if rank != card.rank]
+            return trouble(card.suit, ranks) - trouble(card.suit, kept) + card.rank / 10
 
-        # Only the top three of a suit are ever worth passing.
-        tops = [c for cards in by_suit(view.legal).values() for c in cards[-3:]]
-        return min(combinations(tops, 3), key=kept_trouble)
+        for _ in range(3):
+            passed.append(max((card for card in view.legal if card not in passed), key=gain))
+            held[passed[-1].suit].remove(passed[-1].rank)
+        return passed
 
     def play(self, view: View) -> Card:
-        table = Table(view)
-        if view.suit_led is None:
-            return min(view.legal, key=table.cost_of_leading)
-        if view.legal[0].suit == view.suit_led:
-            return min(view.legal, key=table.cost_of_following)
-        return min(view.legal, key=table.cost_of_discarding)
+        table, legal = Table(view), view.legal
+        if not table.trick:
+            return min(legal, key=table.cost_of_leading)
+        if legal[0].suit == table.trick[0].suit:
+            return min(legal, key=table.cost_of_following)
+        return min(legal, key=table.cost_of_discarding)
 
 
 class Table:
     """What can be counted from one view."""
 
     def __init__(self, view: View) -> None:
-        self.view = view
+        self.view, self.seat = view, view.seat
         self.trick, self.winning = view.trick, view.winning_card
-        self.mine, self.out = by_suit(view.hand), by_suit(view.unseen)
-        self.queen_is_out = QUEEN_OF_SPADES in self.out[SPADES]
-        self.still_to_play = [(view.seat + step) % 4 for step in range(1, 4 - len(self.trick))]
+        self.held, self.out = ranks_by_suit(view.hand), ranks_by_suit(view.unseen)
+        self.queen_is_out = QUEEN in self.out[SPADES]
+        self.to_play = [(self.seat + step) % 4 for step in range(1, 4 - len(self.trick))]
         self.shooter = self.find_shooter()
+        self.stakes: dict[Suit, tuple[float, float]] = {}
 
     def find_shooter(self) -> int | None:
-        """An opponent who has taken every point so far, and enough of them to worry about."""
         points = self.view.points
         most = max(points)
         hearts = most - 13 * (most >= 13 and not self.queen_is_out)
-        if most == sum(points) and most >= MOON_ALARM and hearts >= 4:
-            seat = points.index(most)
-            return None if seat == self.view.seat else seat
+        if most == sum(points) and hearts >= MOON_ALARM and points[self.seat] != most:
+            return points.index(most)
         return None
 
-    def chance_void(self, seat: int, suit: Suit) -> float:
+    def weigh(self, suit: Suit) -> tuple[float, float]:
+        """For a trick in this suit: how many are still likely to follow, and its likely points."""
+        points = float(sum(card.points for card in self.trick))
+        if not self.to_play:
+            return 0, points
         voids = self.view.voids
-        if suit in voids[seat]:
-            return 1.0
-        holders = sum(suit not in voids[other] for other in range(4) if other != self.view.seat)
-        return float((1 - 1 / holders) ** len(self.out[suit]))
+        holders = [seat for seat in range(4) if seat != self.seat and suit not in voids[seat]]
+        has_some = 1 - (1 - 1 / (len(holders) or 1)) ** len(self.out[suit])
+        followers = has_some * sum(seat in holders for seat in self.to_play)
+        if self.view.trick_number > 1 or self.view.rules.points_on_first_trick:
+            discard = bool(self.out[HEARTS]) + 13 / 2.5 * self.queen_is_out
+            points += (len(self.to_play) - followers) * discard + followers * (suit == HEARTS)
+        return followers, points
 
-    def chance_of_taking(self, card: Card) -> float:
-        """That nobody still to play is forced to go above this card."""
+    def risk(self, card: Card) -> tuple[float, float]:
+        """The chance that this card takes the trick, and the points that it would take."""
+        if card.suit not in self.stakes:
+            self.stakes[card.suit] = self.weigh(card.suit)
+        followers, points = self.stakes[card.suit]
         if self.winning and card.rank < self.winning.rank:
-            return 0.0
+            return 0, points
+        if card.suit == SPADES and card.rank > QUEEN and self.queen_is_out:
+            points += 13 * len(self.to_play) / 3
         out = self.out[card.suit]
-        lower = sum(other.rank < card.rank for other in out)
+        lower = bisect(out, card.rank)
+        if out and not lower and not self.trick:
+            return 0, points
+        # An opponent goes above it only with a higher card and no lower one.
         forced = (2 / 3) ** lower * (1 - (2 / 3) ** (len(out) - lower))
-        if lower == 0 and out and len(self.still_to_play) == 3:
-            return 0.0
-        following = [s for s in self.still_to_play if card.suit not in self.view.voids[s]]
-        return float((1 - forced) ** len(following))
-
-    def points_if_taken(self, card: Card) -> float:
-        points: float = card.points + sum(played.points for played in self.trick)
-        if self.view.trick_number == 1 and not self.view.rules.points_on_first_trick:
-            return points
-        for seat in self.still_to_play:
-            void = self.chance_void(seat, card.suit)
-            points += void * (bool(self.out[HEARTS]) + 13 / 3 * self.queen_is_out)
-            if card.suit == HEARTS:
-                points += 1 - void
-            elif card.suit == SPADES and card.rank > QUEEN and self.queen_is_out:
-                points += 13 / 3
-        return points
+        return (1 - forced) ** followers, points + card.points
 
     def relief(self, card: Card) -> float:
-        """The trouble that playing this card now saves later."""
-        held, out = self.mine[card.suit], self.out[card.suit]
+        """The trouble that being rid of this card saves later."""
+        held, out = self.held[card.suit], self.out[card.suit]
         if card == QUEEN_OF_SPADES:
-            return 8.0
+            return 8
         if card.suit == SPADES and card.rank > QUEEN and self.queen_is_out:
-            return 4.0
+            return 3.5
         if not out:
-            return 0.0
-        height = sum(other.rank < card.rank for other in out) / len(out)
-        relief = height * (1.6 if card.suit == HEARTS else 1.2) + card.rank / 100
-        if card.suit == SPADES and (self.queen_is_out or QUEEN_OF_SPADES in held):
+            return 0
+        height = bisect(out, card.rank) / len(out) + card.rank / 100
+        if card.suit == SPADES and (self.queen_is_out or QUEEN in held):
             # Low spades cannot take the queen, and they guard her or whatever is above her.
-            return relief * 0.3 - 1.0 * (held[-1].rank >= QUEEN)
-        return relief + 0.7 / len(held)  # a step towards a void
+            return 0.3 * height - (held[-1] >= QUEEN)
+        # With the queen in hand, a void is where she will go.
+        towards_void = (1.5 if QUEEN in self.held[SPADES] else 0.5) / len(held)
+        return 1.5 * height + towards_void
 
     def cost_of_leading(self, card: Card) -> float:
-        cost = self.cost_of_following(card)
-        spades = self.mine[SPADES]
-        if card.suit == SPADES and self.queen_is_out and spades[-1].rank < QUEEN:
-            cost -= 1.2  # flush the queen: every round brings her holder closer to taking her
-        return cost
+        # Flush the queen: every round of spades brings her holder closer to taking her.
+        flush = card.suit == SPADES and self.queen_is_out and self.held[SPADES][-1] < QUEEN
+        return self.cost_of_following(card) - 1.2 * flush
 
     def cost_of_following(self, card: Card) -> float:
-        taking, points = self.chance_of_taking(card), self.points_if_taken(card)
-        if self.shooter is not None:
-            # Any point stops the moon, so take a cheap one, and until then keep the high cards.
-            if 0.5 < points < 10:
-                return -taking * 10 + card.rank / 100
-            return taking * points + card.rank / 10 + card.points
-        return taking * (points + 0.15) - self.relief(card)
+        taking, points = self.risk(card)
+        if self.shooter is None:
+            return taking * (points + 0.3) - self.relief(card)
+        # Any point stops a moon, so take a cheap one, and until then keep the high cards.
+        return (-10 * taking if 0.5 < points < 10 else taking * points) + card.rank / ACE
 
     def cost_of_discarding(self, card: Card) -> float:
-        if self.shooter is not None and self.winning:
-            taker = self.view.played_by[self.trick.index(self.winning) - len(self.trick)]
-            if taker != self.shooter and self.shooter not in self.still_to_play:
-                return -card.points * 10 - card.rank / ACE
-            return card.rank / ACE + (card.suit == HEARTS) - 2 * (card == QUEEN_OF_SPADES)
-        held = self.mine[card.suit]
-        eased = trouble(held) - trouble([other for other in held if other != card])
-        return -self.relief(card) - 0.3 * eased * bool(self.out[card.suit]) - 0.2 * card.points
+        if self.shooter is None or self.winning is None:
+            return -self.relief(card) - 0.2 * card.points
+        taker = self.view.played_by[self.trick.index(self.winning) - len(self.trick)]
+        if taker != self.shooter and self.shooter not in self.to_play:
+            return -10 * card.points - card.rank / ACE
+        return card.rank / ACE + (card.suit == HEARTS) - 2 * (card == QUEEN_OF_SPADES)
 
 
 if __name__ == "__main__":

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from random import Random
 from typing import NamedTuple
 
 from hearts_sdk import rules as rulebook
-from hearts_sdk.cards import ALL_CARDS, BY_NAME, Card, Suit, card_set, cards_in
+from hearts_sdk.cards import BY_NAME, DECK, Card, Suit, card_set
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS, messages
 from hearts_sdk.rules import SEATS
 from hearts_sdk.settings import Direction, Rules
 
 
 def _split(text: str) -> tuple[Card, ...]:
-    return tuple([BY_NAME[name] for name in text.split()])
+    # A plain loop: no other spelling is as quick for so few cards.
+    cards = []
+    for name in text.split():
+        cards.append(BY_NAME[name])
+    return tuple(cards)
 
 
 # Sets of legal cards recur across games. Other lists recur only within one decision.
 _legal = lru_cache(maxsize=1 << 14)(_split)
 _cards = lru_cache(maxsize=16)(_split)
+_SUITS = {suit.value: frozenset([suit]) for suit in Suit}
 
 
 class Trick(NamedTuple):
@@ -149,18 +155,21 @@ class View:
     @cached_property
     def voids(self) -> tuple[frozenset[Suit], ...]:
         """By seat, the suits that it has failed to follow."""
-        voids: list[set[Suit]] = [set() for _ in range(SEATS)]
-        plays = self.plays
-        for at, seat in enumerate(self.played_by):
-            led = plays[at - at % SEATS].suit
-            if plays[at].suit is not led:
-                voids[seat].add(led)
-        return tuple(map(frozenset, voids))
+        voids: list[frozenset[Suit]] = [frozenset()] * SEATS
+        suits, seats = self._message.plays[1::3], self._message.played_by
+        for at in range(0, len(suits), SEATS):
+            led = suits[at]
+            if suits[at : at + SEATS].strip(led):  # most tricks are all of one suit
+                for place, suit in enumerate(suits[at : at + SEATS], at):
+                    if suit != led:
+                        voids[seats[place]] |= _SUITS[led]
+        return tuple(voids)
 
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
         """The cards that the other three still hold, sorted. Any that you passed are among them."""
-        return cards_in(ALL_CARDS & ~card_set(self.hand) & ~card_set(self.plays))
+        seen = f"{self._message.hand} {self._message.plays}"
+        return tuple(filterfalse(seen.__contains__, DECK))
 
     @property
     def seed(self) -> int:
