@@ -1,0 +1,206 @@
+"""Connections to a ladder's database: transactions, the format check and the coordinator's lock.
+
+All that differs between SQLite and PostgreSQL is here.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from hearts_ladder import schema
+from hearts_referee.errors import HostError, InputError
+
+_PATIENCE = 60  # seconds that a writer waits for another
+_SMALLEST_DATABASE = 512  # bytes; SQLite would take a file of one byte for an empty one
+# PostgreSQL's advisory locks are named by numbers.
+_WRITER_LOCK, _COORDINATOR_LOCK = 0x4845415254530001, 0x4845415254530002
+
+
+class Database:
+    """A ladder's database, named by a path or a URL. Nothing is touched until it is used."""
+
+    def __init__(self, place: str | Path) -> None:
+        url = _url(str(place))
+        self.path = Path(url.database or "").resolve() if _is_sqlite(url) else None
+        self.name = url.render_as_string(hide_password=True) if "://" in str(place) else str(place)
+        # Bots' files. A server's database has no "beside", so those go in the current folder.
+        self.files = Path(f"{self.path or f'{url.database}.db'}.bots").resolve()
+        self._engine = _sqlite_engine(self.path) if self.path else _server_engine(url)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A consistent snapshot, which holds up no writer."""
+        with self._connected() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction. Writers take turns, so each may read, decide and write."""
+        with self._connected() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(sa.func.pg_advisory_xact_lock(_WRITER_LOCK))
+            yield connection
+            revision = schema.ladder.c.revision
+            connection.execute(sa.update(schema.ladder).values(revision=revision + 1))
+            connection.commit()
+
+    @contextmanager
+    def coordinating(self) -> Iterator[None]:
+        """Makes this process the only one that plays matches. The lock dies with the process."""
+        taken = InputError(f"another process is already playing matches on {self.name}")
+        if self.path:
+            # A transaction on an empty file is a lock that works wherever SQLite does.
+            with closing(sqlite3.connect(f"{self.path}.lock", timeout=0)) as lock:
+                try:
+                    lock.execute("PRAGMA journal_mode = OFF")
+                    lock.execute("BEGIN EXCLUSIVE")
+                except sqlite3.OperationalError:
+                    raise taken from None
+                yield
+        else:
+            with self._connected() as connection:
+                connection.detach()  # so that leaving ends the session, and the lock with it
+                if not connection.scalar(sa.func.pg_try_advisory_lock(_COORDINATOR_LOCK)):
+                    raise taken
+                connection.commit()
+                yield
+
+    def holds_ladder(self) -> bool:
+        """False if it is missing or empty. An older format is upgraded; all else is refused."""
+        if self.path and not self._has_file(self.path):
+            return False
+        try:
+            with self.reading() as connection:
+                found = self._format(connection)
+        except HostError as error:
+            if self.path:
+                raise InputError(str(error)) from None
+            raise
+        if found and found != schema.FORMATS[-1]:
+            with self.writing() as connection:
+                _migrate(connection)
+        return found is not None
+
+    @contextmanager
+    def creating(self) -> Iterator[sa.Connection]:
+        """Makes the tables, in one transaction with what the caller then writes."""
+        if self.path:
+            try:
+                self.path.touch(mode=0o600)  # it holds the secret behind every deal
+            except OSError as error:
+                raise InputError(f"cannot create {self.name}: {error.strerror}") from None
+            with self._connected() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.writing() as connection:
+            _migrate(connection)
+            yield connection
+
+    def _has_file(self, path: Path) -> bool:
+        try:
+            size = path.stat().st_size
+        except FileNotFoundError:
+            if not path.parent.is_dir():
+                raise InputError(f"{self.name}: there is no folder {path.parent}") from None
+            return False
+        except OSError as error:
+            raise InputError(f"cannot open {self.name}: {error.strerror}") from None
+        if not path.is_file():
+            raise InputError(f"{self.name} is not a file; a ladder is one, such as ladder.db")
+        if 0 < size < _SMALLEST_DATABASE:
+            raise InputError(f"{self.name} is not a ladder: file is not a database")
+        return size > 0
+
+    def _format(self, connection: sa.Connection) -> str | None:
+        tables = sa.inspect(connection).get_table_names()
+        if not tables:
+            return None
+        if schema.FORMAT_TABLE not in tables:
+            raise InputError(f"{self.name} is not a ladder: it is another program's database")
+        found = str(connection.scalar(sa.text(f"SELECT version_num FROM {schema.FORMAT_TABLE}")))
+        if found not in schema.FORMATS:
+            raise InputError(
+                f"{self.name} is in format {found!r}, from a newer Hearts Arena; this one reads "
+                f"up to {schema.FORMATS[-1]!r}. Upgrade hearts-arena to open it."
+            )
+        return found
+
+    @contextmanager
+    def _connected(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except OperationalError as error:
+            raise HostError(f"cannot use {self.name}: {error.orig}") from error
+        except DBAPIError as error:
+            code = getattr(error.orig, "sqlite_errorcode", None)
+            if code == sqlite3.SQLITE_NOTADB:
+                raise InputError(f"{self.name} is not a ladder: {error.orig}") from None
+            if code == sqlite3.SQLITE_CORRUPT:
+                raise InputError(f"{self.name} is damaged: {error.orig}") from None
+            raise
+
+
+def next_id(connection: sa.Connection, table: sa.Table) -> int:
+    """The first free number in a table. Call it while writing."""
+    return int(connection.scalar(sa.select(sa.func.max(table.c.id))) or 0) + 1
+
+
+def _migrate(connection: sa.Connection) -> None:
+    from hearts_ladder.migrations import migrate  # Alembic is slow to import, and rarely needed
+
+    migrate(connection)
+
+
+def _url(place: str) -> sa.URL:
+    if "://" not in place:
+        return sa.URL.create("sqlite", database=str(Path(place).expanduser()))
+    try:
+        url = sa.make_url(place.replace("postgres://", "postgresql://", 1))
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("sqlite", "postgresql") or not url.database:
+        # The text is not repeated, as it may hold a password.
+        raise InputError("a ladder is a file's path, or a URL such as postgresql://host/database")
+    return url
+
+
+def _is_sqlite(url: sa.URL) -> bool:
+    return url.get_backend_name() == "sqlite"
+
+
+def _sqlite_engine(path: Path) -> sa.Engine:
+    # With no isolation level the driver leaves BEGIN to us, so that reads and migrations are
+    # transactions too.
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)),
+        connect_args={"isolation_level": None, "timeout": _PATIENCE},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def check_references(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    return engine
+
+
+def _server_engine(url: sa.URL) -> sa.Engine:
+    try:
+        return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+    except ImportError:
+        raise HostError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None

@@ -1,0 +1,81 @@
+"""The standings: each playing bot's rating and counts, refitted from the running totals."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
+from hearts_ladder.ratings import Fit, Rating, fit
+from hearts_ladder.running_totals import Tally, read_tallies, read_totals
+from hearts_ladder.schema import MAIN_STAGE
+from hearts_ladder.totals import GAMES
+
+PROVISIONAL_UNDER = 400  # games
+
+
+@dataclass(frozen=True)
+class Standing:
+    version: Version
+    rating: Rating
+    tally: Tally
+
+    @property
+    def provisional(self) -> bool:
+        return self.tally.games < PROVISIONAL_UNDER
+
+    def as_json(self) -> dict[str, Any]:
+        tally = self.tally
+        return {
+            "name": self.version.name,
+            "version": self.version.number,
+            "rating": round(self.rating.rating, 1),
+            "low": round(self.rating.low, 1),
+            "high": round(self.rating.high, 1),
+            "games": tally.games,
+            "provisional": self.provisional,
+            "win_rate": round(tally.wins / tally.seats, 4) if tally.seats else None,
+            "points_per_hand": round(tally.points / tally.hands, 3) if tally.hands else None,
+            "moons": tally.moons,
+            "faults": tally.faults,
+            "hash": self.version.hash,
+        }
+
+
+@dataclass(frozen=True)
+class Standings:
+    games: int  # all that were fitted, those of replaced versions too
+    bots: list[Standing]  # best first
+    anchored: bool  # whether 1500 is the house bot, rather than the mean
+    fit: Fit
+
+    def head_to_head(self) -> list[list[float | None]]:
+        """How often each bot placed ahead of each other, a tie as half; None if they never met."""
+        ids = [bot.version.id for bot in self.bots]
+        return [[self.fit.head_to_head(one, other)[0] for other in ids] for one in ids]
+
+    def as_json(self, *, head_to_head: bool = False) -> dict[str, Any]:
+        bots = [bot.as_json() for bot in self.bots]
+        if head_to_head:
+            for bot, shares in zip(bots, self.head_to_head(), strict=True):
+                bot["head_to_head"] = {
+                    other["name"]: round(share, 4)
+                    for other, share in zip(bots, shares, strict=True)
+                    if share is not None
+                }
+        return {"games": self.games, "bots": bots}
+
+
+def read_standings(connection: sa.Connection, stage: str = MAIN_STAGE) -> Standings:
+    field = active_versions(connection)
+    tallies, totals = read_tallies(connection, stage), read_totals(connection, stage)
+    anchor = next((version.id for version in field if version.source == HOUSE_SOURCE), None)
+    fitted = fit(totals, [version.id for version in field], anchor)
+    bots = [
+        Standing(version, fitted.ratings[version.id], tallies.get(version.id, Tally()))
+        for version in field
+    ]
+    bots.sort(key=lambda bot: (not bot.tally.games, -round(bot.rating.rating, 3), bot.version.name))
+    return Standings(int(totals[:, GAMES].sum()), bots, anchor is not None, fitted)
