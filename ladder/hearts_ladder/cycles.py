@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from hearts_ladder.entries import HOUSE_SOURCE, active_versions
 from hearts_ladder.matches import Match, add_pending, drop_pending, read_matches
-from hearts_ladder.schedule import SEATS, Table, missing_tables
+from hearts_ladder.schedule import Table, missing_tables
 from hearts_ladder.schema import MAIN_STAGE, MatchState, matches
 from hearts_referee.errors import InputError
+from hearts_sdk.rules import SEATS
 
 # A long table is split into matches, so that it can use several workers and an interruption loses
 # little. Matches grow, as each starts sixteen processes. Both are whole rounds of the six orders.
@@ -57,8 +58,8 @@ def plan_cycles(
             wanted += filter(None, turn)
             if len(wanted) > MOST_PENDING:
                 raise InputError(
-                    f"that is more than {MOST_PENDING:,} matches at once; "
-                    "ask for fewer cycles or games now, and for more later"
+                    f"That is more than {MOST_PENDING:,} matches at once. "
+                    "Ask for fewer cycles or games now, and for more later."
                 )
 
     drop_pending(connection, pending.difference(wanted))

@@ -37,6 +37,11 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def own_paths(self) -> list[Path]:
+        """All that the ladder keeps on this machine."""
+        endings = ("", "-wal", "-shm", ".lock") if self.path else ()
+        return [self.files, *(Path(f"{self.path}{ending}") for ending in endings)]
+
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A consistent snapshot, which holds up no writer."""
@@ -63,10 +68,14 @@ class Database:
     @contextmanager
     def coordinating(self) -> Iterator[None]:
         """Makes this process the only one that plays matches. The lock dies with the process."""
-        taken = InputError(f"another process is already playing matches on {self.name}")
+        taken = InputError(f"Another process is already playing matches on {self.name}.")
         if self.path:
             # A transaction on an empty file is a lock that works wherever SQLite does.
-            with closing(sqlite3.connect(f"{self.path}.lock", timeout=0)) as lock:
+            try:
+                lock = sqlite3.connect(f"{self.path}.lock", timeout=0)
+            except sqlite3.OperationalError:
+                raise InputError(f"Cannot write in {self.path.parent}.") from None
+            with closing(lock):
                 try:
                     lock.execute("PRAGMA journal_mode = OFF")
                     lock.execute("BEGIN EXCLUSIVE")
@@ -104,7 +113,7 @@ class Database:
             try:
                 self.path.touch(mode=0o600)  # it holds the secret behind every deal
             except OSError as error:
-                raise InputError(f"cannot create {self.name}: {error.strerror}") from None
+                raise InputError(f"Cannot create {self.name}: {error.strerror}.") from None
             with self._connected() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.writing() as connection:
@@ -116,14 +125,14 @@ class Database:
             size = path.stat().st_size
         except FileNotFoundError:
             if not path.parent.is_dir():
-                raise InputError(f"{self.name}: there is no folder {path.parent}") from None
+                raise InputError(f"There is no folder {path.parent} for {self.name}.") from None
             return False
         except OSError as error:
-            raise InputError(f"cannot open {self.name}: {error.strerror}") from None
+            raise InputError(f"Cannot open {self.name}: {error.strerror}.") from None
         if not path.is_file():
-            raise InputError(f"{self.name} is not a file; a ladder is one, such as ladder.db")
+            raise InputError(f"{self.name} is not a file; a ladder is one, such as ladder.db.")
         if 0 < size < _SMALLEST_DATABASE:
-            raise InputError(f"{self.name} is not a ladder: file is not a database")
+            raise InputError(f"{self.name} is not a ladder: file is not a database.")
         return size > 0
 
     def _format(self, connection: sa.Connection) -> str | None:
@@ -131,7 +140,7 @@ class Database:
         if not tables:
             return None
         if schema.FORMAT_TABLE not in tables:
-            raise InputError(f"{self.name} is not a ladder: it is another program's database")
+            raise InputError(f"{self.name} is not a ladder: it is another program's database.")
         found = str(connection.scalar(sa.text(f"SELECT version_num FROM {schema.FORMAT_TABLE}")))
         if found not in schema.FORMATS:
             raise InputError(
@@ -146,14 +155,30 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except OperationalError as error:
-            raise HostError(f"cannot use {self.name}: {error.orig}") from error
+            raise HostError(f"Cannot use {self.name}: {error.orig}.") from error
         except DBAPIError as error:
             code = getattr(error.orig, "sqlite_errorcode", None)
             if code == sqlite3.SQLITE_NOTADB:
-                raise InputError(f"{self.name} is not a ladder: {error.orig}") from None
+                raise InputError(f"{self.name} is not a ladder: {error.orig}.") from None
             if code == sqlite3.SQLITE_CORRUPT:
-                raise InputError(f"{self.name} is damaged: {error.orig}") from None
+                raise InputError(f"{self.name} is damaged: {error.orig}.") from None
             raise
+
+
+@contextmanager
+def open_ladder(place: str | Path) -> Iterator[Database]:
+    """The database of a ladder that must already exist."""
+    with closing(Database(place)) as database:
+        if not database.holds_ladder():
+            raise missing_ladder(database)
+        yield database
+
+
+def missing_ladder(database: Database) -> InputError:
+    return InputError(
+        f"There is no ladder at {database.name}. Name another with --db, or start one with "
+        "`hearts ladder run BOT...`."
+    )
 
 
 def next_id(connection: sa.Connection, table: sa.Table) -> int:
@@ -176,7 +201,7 @@ def _url(place: str) -> sa.URL:
         url = None
     if url is None or url.get_backend_name() not in ("sqlite", "postgresql") or not url.database:
         # The text is not repeated, as it may hold a password.
-        raise InputError("a ladder is a file's path, or a URL such as postgresql://host/database")
+        raise InputError("A ladder is a file's path, or a URL such as postgresql://host/name.")
     return url
 
 

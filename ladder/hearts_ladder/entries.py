@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from hearts_ladder.database import next_id
 from hearts_ladder.schema import bots, versions
 from hearts_referee.errors import InputError
+from hearts_referee.program import FILLER
 
 # The sample that fills short tables and anchors the scale. A source is "sample:" and a sample's
 # name, or else a bot's full path.
-HOUSE_BOT = "heuristic"
-HOUSE_SOURCE = f"sample:{HOUSE_BOT}"
+HOUSE_SOURCE = f"sample:{FILLER}"
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ def active_versions(connection: sa.Connection) -> list[Version]:
 
 
 def add_bot(connection: sa.Connection, own_name: str, source: str) -> int:
-    """Adds a bot with no version yet. If its name is taken it becomes `name-2`, and so on."""
+    """Adds a bot with no version yet. If its name is taken it becomes `name #2`, and so on."""
     taken = set(connection.scalars(sa.select(bots.c.name)))
-    names = itertools.chain([own_name], (f"{own_name}-{n}" for n in itertools.count(2)))
+    names = itertools.chain([own_name], (f"{own_name} #{n}" for n in itertools.count(2)))
     name = next(name for name in names if name not in taken)
     bot_id = next_id(connection, bots)
     connection.execute(
@@ -89,7 +89,7 @@ def retire(connection: sa.Connection, name: str) -> None:
     playing = {version.name: version.bot_id for version in active_versions(connection)}
     if name not in playing:
         others = ", ".join(sorted(playing)) or "no bots"
-        raise InputError(f"no bot named {name!r} is playing; the ladder has {others}")
+        raise InputError(f"No bot named {name!r} is playing. The ladder has {others}.")
     _change(connection, playing[name], active_number=None)
 
 

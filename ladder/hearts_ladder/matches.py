@@ -12,6 +12,7 @@ from hearts_ladder.running_totals import Tally, add_tallies, add_totals
 from hearts_ladder.schedule import Table
 from hearts_ladder.schema import POSITIONS, MatchState, matches, results
 from hearts_ladder.totals import Totals, packed
+from hearts_referee.outcome import Fault
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Result:
     totals: Totals  # one row
     tallies: dict[int, Tally]  # by version
     records: bytes  # JSON Lines, gzipped
+    # The first of each cause for each version. Not kept: they hold output private to its author.
+    faults: tuple[tuple[int, Fault], ...] = ()
 
 
 def read_matches(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Match]:

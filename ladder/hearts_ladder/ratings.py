@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_ladder import totals as column
-from hearts_ladder.schedule import SEATS
 from hearts_ladder.totals import PAIRS, PRODUCTS, Totals
+from hearts_sdk.rules import SEATS
 
 Floats = NDArray[np.float64]
 

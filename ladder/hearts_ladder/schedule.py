@@ -12,10 +12,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hearts_sdk.rules import SEATS
+
 # Four bots' numbers in rising order. A number repeats when copies of a bot fill a short table.
 Table = tuple[int, ...]
 
-SEATS = 4
 EVERY_TABLE_UP_TO = 8  # bots, who have 70 tables; 50 bots would have 230,300
 # Greedy coverings of a small field vary by several percent, so the best of many is taken.
 _TABLES_TO_TRY = 3000

@@ -15,7 +15,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hearts_ladder.schedule import SEATS, Table
+from hearts_ladder.schedule import Table
+from hearts_sdk.rules import SEATS
 
 Totals = NDArray[np.int64]
 

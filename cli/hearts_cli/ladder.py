@@ -1,0 +1,149 @@
+"""`hearts ladder run`, `standings`, `export` and `retire`."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from hearts_cli import options
+
+DEFAULT_DB = "ladder.db"
+MOST_CYCLES = 10_000
+
+app = typer.Typer(help="Rank bots in a round robin, with ratings.", no_args_is_help=True)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+Db = Annotated[str, typer.Option("--db", metavar="PATH_OR_URL", help="The ladder's database.")]
+FormatName = Annotated[Format, typer.Option("--format", help="How to print the standings.")]
+
+
+@app.command()
+def run(
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BOT...]", help="A sample's name, a .py file, or a folder with a bot.toml."
+        ),
+    ] = None,
+    db: Db = DEFAULT_DB,
+    cycles: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_CYCLES,
+            metavar="N",
+            help="Cycles that the ladder should have in all. [default: as last time, or 1]",
+        ),
+    ] = None,
+    games: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=options.MOST_GAMES,
+            metavar="N",
+            help="Games at each table of a cycle. [default: as last time, or 24]",
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    rules: options.RulesName = None,
+    jobs: options.Jobs = None,
+    move_time: options.MoveTime = None,
+    style: FormatName = Format.TABLE,
+    as_json: options.AsJson = False,
+) -> None:
+    """Enter bots, play the tables that the ladder lacks, and print the standings.
+
+    In a cycle every pair of bots shares a table. Results are kept as they come, so repeating a
+    command resumes it, and a bot added or edited later plays only its own tables. Each decision
+    may take 20 ms, unless --move-time says otherwise when the ladder is made.
+    """
+    from contextlib import closing
+
+    from hearts_cli import ladder_report, output
+    from hearts_ladder.database import Database
+    from hearts_ladder.round_robin import Request, planned
+    from hearts_ladder.runner import Runner
+    from hearts_ladder.terms import AskedTerms
+    from hearts_referee.errors import HostError
+    from hearts_referee.rules_file import read_rules
+    from hearts_referee.workers import WorkerPool, default_jobs
+
+    terms = AskedTerms(None if rules is None else read_rules(rules), move_time, seed)
+    request = Request(bots or (), terms, cycles, games)
+    workers = jobs or default_jobs()
+    stopped = None
+    with closing(Database(db)) as database:
+        with WorkerPool(workers) as pool, planned(database, request, pool, output.tell) as plan:
+            faults = ladder_report.FirstFaults(plan)
+            try:
+                output.tell(ladder_report.describe_plan(plan))
+                with output.progress_bar(plan.games, show=plan.games > 0) as advance:
+                    Runner(database, pool, 2 * workers, advance, faults.add).run(plan.jobs())
+            except KeyboardInterrupt:
+                stopped = "Interrupted."
+            except HostError as error:
+                stopped = str(error)
+        faults.tell()
+        ladder_report.show(database, style, as_json)
+    if stopped:
+        place = [] if db == DEFAULT_DB else ["--db", database.name]
+        resume = shlex.join(["hearts", "ladder", "run", *place, *["--jobs", str(jobs)] * bool(jobs)])
+        output.tell(f"{stopped}\nFinished matches are kept. Resume with: {resume}")
+        raise typer.Exit(1)
+
+
+@app.command()
+def standings(
+    db: Db = DEFAULT_DB,
+    head_to_head: Annotated[
+        bool,
+        typer.Option("--head-to-head", help="Show how often each bot placed ahead of each other."),
+    ] = False,
+    style: FormatName = Format.TABLE,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print the ratings, with 95% intervals."""
+    from hearts_cli import ladder_report
+    from hearts_ladder.database import open_ladder
+
+    with open_ladder(db) as database:
+        ladder_report.show(database, style, as_json, head_to_head)
+
+
+@app.command()
+def export(db: Db = DEFAULT_DB) -> None:
+    """Print the record of every finished game, as JSON Lines."""
+    from hearts_ladder.database import open_ladder
+    from hearts_ladder.export import records
+
+    with open_ladder(db) as database:
+        sys.stdout.buffer.writelines(records(database))
+        sys.stdout.buffer.flush()
+
+
+@app.command()
+def retire(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As the standings show it.")],
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Take a bot out of play and out of the standings.
+
+    Its games still count for the others. Naming it in `run` brings it back.
+    """
+    from hearts_cli import output
+    from hearts_ladder import entries
+    from hearts_ladder.database import open_ladder
+
+    with open_ladder(db) as database, database.writing() as connection:
+        entries.retire(connection, name)
+    output.tell(f"{name} is retired.")

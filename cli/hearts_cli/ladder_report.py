@@ -1,0 +1,152 @@
+"""A ladder's standings as a table for the terminal, CSV or Markdown."""
+
+from __future__ import annotations
+
+import csv
+import re
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hearts_cli import output
+from hearts_ladder.database import Database
+from hearts_ladder.standings import PROVISIONAL_UNDER, Standing, Standings, read_standings
+from hearts_referee.program import FILLER
+from hearts_referee.text import printable
+
+if TYPE_CHECKING:
+    from hearts_ladder.matches import Result
+    from hearts_ladder.round_robin import Plan
+    from hearts_referee.outcome import Cause, Fault
+
+_HEAD_TO_HEAD_UP_TO = 10  # bots; a wider table is shown only when asked for
+_HEADERS = ["#", "bot", "rating", "95% interval", "games", "wins", "points/hand", "moons", "faults"]
+_CSV_COLUMNS = (
+    *("name", "version", "rating", "low", "high", "games", "provisional"),
+    *("win_rate", "points_per_hand", "moons", "faults", "hash"),
+)
+
+
+def show(database: Database, style: str, as_json: bool, head_to_head: bool = False) -> None:
+    with database.reading() as connection:
+        standings = read_standings(connection)
+    if as_json:
+        output.print_json(standings.as_json(head_to_head=head_to_head))
+    elif style == "csv":
+        rows = _head_to_head_csv(standings) if head_to_head else _standings_csv(standings)
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    else:
+        parts = [] if head_to_head else [_standings_table(standings, style), _legend(standings)]
+        fits = standings.games and len(standings.bots) <= _HEAD_TO_HEAD_UP_TO
+        if head_to_head or (fits and style == "table"):
+            parts.append(_head_to_head_table(standings, style))
+            parts.append("How often the row's bot placed ahead of the column's, a tie as half.")
+        print(printable("\n\n".join(parts)))
+
+
+def _label(bot: Standing) -> str:
+    return bot.version.name + (f" v{bot.version.number}" if bot.version.number > 1 else "")
+
+
+def _standings_table(standings: Standings, style: str) -> str:
+    rows = []
+    for rank, bot in enumerate(standings.bots, 1):
+        rating, tally = bot.rating, bot.tally
+        rows.append(
+            [
+                str(rank),
+                _label(bot),
+                f"{'~' * bot.provisional}{rating.rating:.0f}",
+                f"{rating.low:.0f} to {rating.high:.0f}",
+                f"{tally.games:,}",
+                f"{tally.wins / tally.seats:.1%}" if tally.seats else "-",
+                f"{tally.points / tally.hands:.2f}" if tally.hands else "-",
+                f"{tally.moons:,}",
+                f"{tally.faults:,}",
+            ]
+        )
+    return _table(_HEADERS, rows, style)
+
+
+def _legend(standings: Standings) -> str:
+    origin = FILLER if standings.anchored else "the mean"
+    lines = [f"{_count(standings.games, 'game')}. Elo scale, with {origin} at 1500."]
+    if any(bot.provisional for bot in standings.bots):
+        lines[0] += f" ~ is provisional: under {PROVISIONAL_UNDER} games."
+    return "\n".join(lines)
+
+
+def _head_to_head_table(standings: Standings, style: str) -> str:
+    ranks = [str(rank) for rank in range(1, len(standings.bots) + 1)]
+    rows = [
+        [rank, _label(bot), *("-" if share is None else f"{share:.0%}" for share in shares)]
+        for rank, bot, shares in zip(ranks, standings.bots, standings.head_to_head(), strict=True)
+    ]
+    return _table(["#", "bot", *ranks], rows, style)
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]], style: str) -> str:
+    """The first two columns are a rank and a name."""
+    if style == "table":
+        return output.format_table(headers, rows, left=2)
+    from tabulate import tabulate
+
+    escaped = [[rank, _plain_markdown(name), *rest] for rank, name, *rest in rows]
+    align = ["right", "left", *["right"] * (len(headers) - 2)] if rows else None
+    return tabulate(escaped, headers, "pipe", colalign=align, disable_numparse=True)
+
+
+def _plain_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&$:@]", r"\\\g<0>", text)
+
+
+def _standings_csv(standings: Standings) -> list[list[object]]:
+    bots = [bot.as_json() for bot in standings.bots]
+    rows = [[rank, *(bot[key] for key in _CSV_COLUMNS)] for rank, bot in enumerate(bots, 1)]
+    return [["rank", *_CSV_COLUMNS], *rows]
+
+
+def _head_to_head_csv(standings: Standings) -> list[list[object]]:
+    names = [bot.version.name for bot in standings.bots]
+    rows: list[list[object]] = [["name", *names]]
+    for name, shares in zip(names, standings.head_to_head(), strict=True):
+        rows.append([name, *(share and round(share, 4) for share in shares)])
+    return rows
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def describe_plan(plan: Plan) -> str:
+    if not plan.matches:
+        return "Every table has been played. For more games, raise --cycles or --games."
+    tables = len({(match.cycle, match.table) for match in plan.matches})
+    return f"Playing {_count(plan.games, 'game')} at {_count(tables, 'table')}."
+
+
+class FirstFaults:
+    """Explains each bot's first fault of each kind in a run."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._versions = plan.versions
+        self._first: dict[tuple[int, Cause], Fault] = {}
+
+    def add(self, result: Result) -> None:
+        for version, fault in result.faults:
+            self._first.setdefault((version, fault.failure.cause), fault)
+
+    def tell(self) -> None:
+        for (version, _), fault in sorted(self._first.items()):
+            trick = f"trick {fault.trick}" if fault.trick else "the pass"
+            lines = [
+                f"{self._versions[version].name} {fault.failure.message}.",
+                f"hand {fault.hand}, {trick}, {fault.position}",
+                *fault.failure.output.splitlines(),
+            ]
+            output.tell("\n  ".join(lines))
