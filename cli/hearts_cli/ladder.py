@@ -32,7 +32,7 @@ def run(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[BOT...]", help="A sample's name, a .py file, or a folder with a bot.toml."
+            metavar="BOT...", help="A sample's name, a .py file, or a folder with a bot.toml."
         ),
     ] = None,
     db: Db = DEFAULT_DB,
@@ -97,7 +97,9 @@ def run(
         ladder_report.show(database, style, as_json)
     if stopped:
         place = [] if db == DEFAULT_DB else ["--db", database.name]
-        resume = shlex.join(["hearts", "ladder", "run", *place, *["--jobs", str(jobs)] * bool(jobs)])
+        resume = shlex.join(
+            ["hearts", "ladder", "run", *place, *["--jobs", str(jobs)] * bool(jobs)]
+        )
         output.tell(f"{stopped}\nFinished matches are kept. Resume with: {resume}")
         raise typer.Exit(1)
 

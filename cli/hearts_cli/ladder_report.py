@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from hearts_referee.outcome import Cause, Fault
 
 _HEAD_TO_HEAD_UP_TO = 10  # bots; a wider table is shown only when asked for
-_HEADERS = ["#", "bot", "rating", "95% interval", "games", "wins", "points/hand", "moons", "faults"]
+_HEADERS = (
+    *("#", "bot", "rating", "95% interval", "games"),
+    *("win rate", "points/hand", "moons", "faults"),
+)
 _CSV_COLUMNS = (
     *("name", "version", "rating", "low", "high", "games", "provisional"),
     *("win_rate", "points_per_hand", "moons", "faults", "hash"),
@@ -59,8 +62,8 @@ def _standings_table(standings: Standings, style: str) -> str:
                 f"{'~' * bot.provisional}{rating.rating:.0f}",
                 f"{rating.low:.0f} to {rating.high:.0f}",
                 f"{tally.games:,}",
-                f"{tally.wins / tally.seats:.1%}" if tally.seats else "-",
-                f"{tally.points / tally.hands:.2f}" if tally.hands else "-",
+                f"{tally.win_rate:.1%}" if tally.games else "-",
+                f"{tally.points_per_hand:.2f}" if tally.games else "-",
                 f"{tally.moons:,}",
                 f"{tally.faults:,}",
             ]
@@ -70,10 +73,10 @@ def _standings_table(standings: Standings, style: str) -> str:
 
 def _legend(standings: Standings) -> str:
     origin = FILLER if standings.anchored else "the mean"
-    lines = [f"{_count(standings.games, 'game')}. Elo scale, with {origin} at 1500."]
+    legend = f"{_count(standings.games, 'game')}. Elo scale, with {origin} at 1500."
     if any(bot.provisional for bot in standings.bots):
-        lines[0] += f" ~ is provisional: under {PROVISIONAL_UNDER} games."
-    return "\n".join(lines)
+        legend += f" ~ is provisional: under {PROVISIONAL_UNDER} games."
+    return legend
 
 
 def _head_to_head_table(standings: Standings, style: str) -> str:
@@ -119,10 +122,6 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def describe_plan(plan: Plan) -> str:
     if not plan.matches:
         return "Every table has been played. For more games, raise --cycles or --games."
@@ -150,3 +149,7 @@ class FirstFaults:
                 *fault.failure.output.splitlines(),
             ]
             output.tell("\n  ".join(lines))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

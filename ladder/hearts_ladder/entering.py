@@ -83,7 +83,9 @@ def enter(
         name, source = candidate.program.name, candidate.source
         if not (files / candidate.hash).is_dir():
             take_snapshot(candidate.program, files)
-        twin = next((version for version in playing.values() if version.hash == candidate.hash), None)
+        twin = next(
+            (version for version in playing.values() if version.hash == candidate.hash), None
+        )
         if (name, source) in known:
             bot_id = known[name, source].bot_id
         elif twin:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from hearts_ladder.matches import Match, Result
-from hearts_ladder.running_totals import Tally
+from hearts_ladder.running_totals import WHOLE_WIN, Tally
 from hearts_ladder.totals import table_totals
 from hearts_referee.build import built
 from hearts_referee.clock import TimeControl
@@ -74,7 +74,7 @@ def summed(job: Job, outcomes: Sequence[Outcome]) -> Result:
 def _seat_tally(outcome: Outcome, seat: int) -> Tally:
     return Tally(
         seats=1,
-        wins=int(seat in outcome.winners),
+        wins=WHOLE_WIN // len(outcome.winners) if seat in outcome.winners else 0,
         hands=outcome.hands,
         points=outcome.scores[seat],
         moons=outcome.moons[seat],

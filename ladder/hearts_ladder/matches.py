@@ -38,7 +38,7 @@ class Result:
 
 def read_matches(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Match]:
     """In the order in which they were written."""
-    query = sa.select(matches.c["key", "stage", "cycle", "first_game", "games", *POSITIONS])
+    query = sa.select(*matches.c["key", "stage", "cycle", "first_game", "games", *POSITIONS])
     rows = connection.execute(query.where(*conditions).order_by(matches.c.id))
     return [
         Match(key, stage, cycle, first_game, games, tuple(table))
@@ -78,7 +78,8 @@ def finish(connection: sa.Connection, match: Match, result: Result, now: float) 
     if match_id is None:
         return False
     connection.execute(
-        sa.update(matches).filter_by(id=match_id), {"state": MatchState.FINISHED, "finished_at": now}
+        sa.update(matches).filter_by(id=match_id),
+        {"state": MatchState.FINISHED, "finished_at": now},
     )
     connection.execute(
         sa.insert(results),

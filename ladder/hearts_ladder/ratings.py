@@ -71,16 +71,15 @@ def fit(totals: Totals, field: Collection[int], anchor: int | None = None) -> Fi
     scatter = _scatter(totals, index, strength)
 
     shown = index[list(field)]
-    played = meetings.any(axis=1)
-    weights = np.zeros(size)
-    weights[shown] = played[shown]
-    weights /= max(weights.sum(), 1)
-    mean = weights @ strength
+    played = meetings.sum(axis=1) > 0
+    rated = shown[played[shown]]
+    mean = strength[rated].mean() if len(rated) else 0.0
     strength = np.where(played, strength, mean)
     origin = mean if anchor is None else strength[index[anchor]]
 
-    contrasts = np.eye(size)[:, shown] - weights[:, None]
-    reach = _reach(contrasts, information, scatter, boards[shown], information.diagonal()[shown])
+    evidence = information.diagonal()
+    contrasts = np.eye(size)[:, shown] - _shares_of_mean(evidence, rated)[:, None]
+    reach = _reach(contrasts, information, scatter, boards[shown], evidence[shown])
     centres = ANCHOR_RATING + ELO * (strength[shown] - origin)
     ratings = {
         bot: Rating(centre, centre - half, centre + half)
@@ -161,6 +160,18 @@ def _scatter(totals: Totals, index: NDArray[np.intp], strength: Floats) -> Float
             np.add.at(scatter, bots[one] * size + bots[other], surprise / (1 + (one == other)))
     half = scatter.reshape(size, size)
     return (half + half.T) / 4  # a win moves a margin by two
+
+
+def _shares_of_mean(evidence: Floats, rated: NDArray[np.intp]) -> Floats:
+    """Equal, but for bots with under half the usual evidence, who count in proportion.
+
+    Otherwise one bot that is new, or loses every game, would blur the mean and so every interval.
+    """
+    shares = np.zeros(len(evidence))
+    if len(rated):
+        weights = np.minimum(evidence[rated], np.median(evidence[rated]) / 2)
+        shares[rated] = weights / weights.sum()
+    return shares
 
 
 def _reach(

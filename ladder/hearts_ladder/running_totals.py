@@ -10,6 +10,8 @@ import sqlalchemy as sa
 from hearts_ladder import schema
 from hearts_ladder.totals import Totals, added, packed, unpacked
 
+WHOLE_WIN = 12  # wins are counted in twelfths, which any draw divides evenly
+
 
 class Tally(NamedTuple):
     """A version's counts. `games` counts a game once; the rest count every seat that it held."""
@@ -21,6 +23,14 @@ class Tally(NamedTuple):
     points: int = 0
     moons: int = 0
     faults: int = 0
+
+    @property
+    def win_rate(self) -> float | None:
+        return self.wins / WHOLE_WIN / self.seats if self.seats else None
+
+    @property
+    def points_per_hand(self) -> float | None:
+        return self.points / self.hands if self.hands else None
 
     def plus(self, other: Tally, sign: int = 1) -> Tally:
         return Tally(*(mine + sign * theirs for mine, theirs in zip(self, other, strict=True)))
@@ -61,5 +71,5 @@ def read_totals(connection: sa.Connection, stage: str) -> Totals:
 def read_tallies(
     connection: sa.Connection, stage: str, *conditions: sa.ColumnElement[bool]
 ) -> dict[int, Tally]:
-    query = sa.select(schema.tallies.c["version_id", *Tally._fields]).filter_by(stage=stage)
+    query = sa.select(*schema.tallies.c["version_id", *Tally._fields]).filter_by(stage=stage)
     return {row[0]: Tally(*row[1:]) for row in connection.execute(query.where(*conditions))}

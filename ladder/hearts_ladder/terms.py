@@ -48,7 +48,9 @@ class AskedTerms:
         """Refuses terms other than the ladder's own, under which results would not compare."""
         had, asked = terms.rules.settings(), (self.rules or terms.rules).settings()
         differences = [
-            f"{key} = {value}, not {asked[key]}" for key, value in had.items() if asked[key] != value
+            f"{key} = {value}, not {asked[key]}"
+            for key, value in had.items()
+            if asked[key] != value
         ]
         if self.move_time not in (None, terms.clock.allowance):
             differences.append(f"--move-time {terms.clock.allowance:g}, not {self.move_time:g}")

@@ -1,0 +1,65 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from hearts_ladder import runner
+from hearts_referee.errors import HostError
+from simulated_ladder import job_for, made_up_result, new_ladder, plan, play, standings
+
+
+@pytest.fixture
+def ladder(tmp_path):
+    return new_ladder(tmp_path / "l.db", "abcdef")
+
+
+@pytest.fixture
+def run(ladder, monkeypatch):
+    def run(worker, jobs=None, **options):
+        monkeypatch.setattr(runner, "play", worker)
+        with ThreadPoolExecutor(2) as executor:
+            runner.Runner(ladder, executor, 3, **options).run(jobs or map(job_for, plan(ladder)))
+
+    return run
+
+
+def test_a_workers_error_is_retried_and_never_a_result(ladder, run, tmp_path):
+    tries, progress = Counter(), []
+
+    def flaky(job):
+        tries[job.match.key] += 1
+        if tries[job.match.key] < 3:
+            raise OSError("out of files")
+        return made_up_result(job)
+
+    run(flaky, advance=progress.append)
+    calm = new_ladder(tmp_path / "calm.db", "abcdef")
+    play(calm, plan(calm))
+    assert standings(ladder) == standings(calm)
+    assert sum(progress) == 60
+
+
+def test_a_match_that_always_fails_stays_pending_and_the_rest_go_on(ladder, run):
+    cursed = plan(ladder)[0]
+    with pytest.raises(HostError, match=r"1 of the matches failed 3 times.*division by zero"):
+        run(lambda job: 1 / 0 if job.match == cursed else made_up_result(job))
+    assert plan(ladder) == [cursed]
+
+
+def test_a_broken_host_ends_the_run_early(run):
+    tried = set()
+    with pytest.raises(HostError):
+        run(lambda job: tried.add(job.match.key) or 1 / 0)
+    assert len(tried) <= 6
+
+
+def test_only_a_few_matches_are_in_flight(ladder, run):
+    finished, ahead = [], []
+
+    def jobs():
+        for taken, match in enumerate(plan(ladder), 1):
+            ahead.append(taken - len(finished))
+            yield job_for(match)
+
+    run(made_up_result, jobs(), finished=finished.append)
+    assert (max(ahead), len(finished)) == (3, 15)
