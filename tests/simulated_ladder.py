@@ -8,7 +8,7 @@ from hearts_ladder import entries
 from hearts_ladder.cycles import plan_cycles
 from hearts_ladder.database import Database
 from hearts_ladder.job import Job, summed
-from hearts_ladder.matches import finish
+from hearts_ladder.match_log import finish
 from hearts_ladder.standings import read_standings
 from hearts_ladder.terms import AskedTerms, write_terms
 from hearts_referee.outcome import Outcome, rank

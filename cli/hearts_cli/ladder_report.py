@@ -15,7 +15,7 @@ from hearts_referee.program import FILLER
 from hearts_referee.text import printable
 
 if TYPE_CHECKING:
-    from hearts_ladder.matches import Result
+    from hearts_ladder.match import Result
     from hearts_ladder.round_robin import Plan
     from hearts_referee.outcome import Cause, Fault
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sa
 
 from hearts_ladder.entries import HOUSE_SOURCE, active_versions
-from hearts_ladder.matches import Match, add_pending, drop_pending, read_matches
+from hearts_ladder.match import Match
+from hearts_ladder.match_log import add_pending, drop_pending, read_matches
 from hearts_ladder.schedule import Table, missing_tables
 from hearts_ladder.schema import MAIN_STAGE, MatchState, matches
 from hearts_referee.errors import InputError

@@ -7,8 +7,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from hearts_ladder.matches import Match, Result
-from hearts_ladder.running_totals import WHOLE_WIN, Tally
+from hearts_ladder.match import WHOLE_WIN, Match, Result, Tally
 from hearts_ladder.totals import table_totals
 from hearts_referee.build import built
 from hearts_referee.clock import TimeControl

@@ -17,7 +17,7 @@ from hearts_ladder.database import Database, missing_ladder
 from hearts_ladder.entering import Candidate, enter, snapshot_bot, stored_program
 from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
 from hearts_ladder.job import Job, check_start
-from hearts_ladder.matches import Match
+from hearts_ladder.match import Match
 from hearts_ladder.terms import AskedTerms, Terms, read_terms, set_goal, write_terms
 from hearts_referee.errors import HostError, InputError, UnusableBotError
 from hearts_referee.program import FILLER, Program, find_bot, sample_bot

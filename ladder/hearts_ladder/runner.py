@@ -12,7 +12,8 @@ from queue import SimpleQueue
 
 from hearts_ladder.database import Database
 from hearts_ladder.job import Job, play
-from hearts_ladder.matches import Result, finish
+from hearts_ladder.match import Result
+from hearts_ladder.match_log import finish
 from hearts_referee.errors import HostError
 from hearts_referee.workers import WorkerPool
 

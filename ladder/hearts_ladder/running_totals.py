@@ -3,37 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from hearts_ladder import schema
+from hearts_ladder.match import Tally
 from hearts_ladder.totals import Totals, added, packed, unpacked
-
-WHOLE_WIN = 12  # wins are counted in twelfths, which any draw divides evenly
-
-
-class Tally(NamedTuple):
-    """A version's counts. `games` counts a game once; the rest count every seat that it held."""
-
-    games: int = 0
-    seats: int = 0
-    wins: int = 0
-    hands: int = 0
-    points: int = 0
-    moons: int = 0
-    faults: int = 0
-
-    @property
-    def win_rate(self) -> float | None:
-        return self.wins / WHOLE_WIN / self.seats if self.seats else None
-
-    @property
-    def points_per_hand(self) -> float | None:
-        return self.points / self.hands if self.hands else None
-
-    def plus(self, other: Tally, sign: int = 1) -> Tally:
-        return Tally(*(mine + sign * theirs for mine, theirs in zip(self, other, strict=True)))
 
 
 def add_totals(connection: sa.Connection, stage: str, row: Totals, sign: int = 1) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
+from hearts_ladder.match import Tally
 from hearts_ladder.ratings import Fit, Rating, fit
-from hearts_ladder.running_totals import Tally, read_tallies, read_totals
+from hearts_ladder.running_totals import read_tallies, read_totals
 from hearts_ladder.schema import MAIN_STAGE
 from hearts_ladder.totals import GAMES
 

@@ -8,9 +8,10 @@ import sqlalchemy as sa
 
 from hearts_ladder import cycles, entries, schema
 from hearts_ladder.export import records
-from hearts_ladder.matches import add_pending, read_matches
+from hearts_ladder.match import Tally
+from hearts_ladder.match_log import add_pending, read_matches
 from hearts_ladder.ratings import fit
-from hearts_ladder.running_totals import Tally, add_tallies, add_totals
+from hearts_ladder.running_totals import add_tallies, add_totals
 from hearts_ladder.totals import table_totals, unpacked
 from hearts_referee.boards import order_at
 from hearts_referee.errors import InputError

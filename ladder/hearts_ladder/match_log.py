@@ -3,37 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from hearts_ladder.database import next_id
-from hearts_ladder.running_totals import Tally, add_tallies, add_totals
-from hearts_ladder.schedule import Table
+from hearts_ladder.match import Match, Result
+from hearts_ladder.running_totals import add_tallies, add_totals
 from hearts_ladder.schema import POSITIONS, MatchState, matches, results
-from hearts_ladder.totals import Totals, packed
-from hearts_referee.outcome import Fault
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """Some games at one table. Its deals follow from `key`, so no two matches may share one."""
-
-    key: str
-    stage: str
-    cycle: int | None
-    first_game: int
-    games: int
-    table: Table  # of versions
-
-
-@dataclass(frozen=True)
-class Result:
-    totals: Totals  # one row
-    tallies: dict[int, Tally]  # by version
-    records: bytes  # JSON Lines, gzipped
-    # The first of each cause for each version. Not kept: they hold output private to its author.
-    faults: tuple[tuple[int, Fault], ...] = ()
+from hearts_ladder.totals import packed
 
 
 def read_matches(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Match]:
