@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hearts_cli.output import format_seconds, format_table, print_json, tell
+from hearts_cli.output import count, format_seconds, format_table, print_json, tell
 from hearts_referee.clock import LADDER_CLOCK, NO_CLOCK
 from hearts_referee.local import LocalMatch
 from hearts_referee.outcome import Fault, Outcome
@@ -53,7 +53,7 @@ class Summary:
     def _as_text(self) -> str:
         tally = self.played.tally
         heading = (
-            f"{_count(tally.games, 'game')}, {_count(tally.hands, 'hand')}. "
+            f"{count(tally.games, 'game')}, {count(tally.hands, 'hand')}. "
             f"Rules: {describe_rules(self.spec.rules)}. Seed: {shlex.quote(self.seed)}"
         )
         if not tally.games:
@@ -78,22 +78,18 @@ class Summary:
             "fillers": bots[self.named :],
         }
 
-    def _explain(self, label: str, outcome: Outcome, fault: Fault, count: int) -> str:
+    def _explain(self, label: str, outcome: Outcome, fault: Fault, times: int) -> str:
         failure = fault.failure
         moment = f"trick {fault.trick}" if fault.trick else "the pass"
         lines = [
             f"{label} {failure.message}.",
             f"  board {outcome.board}, seating {outcome.seating}, hand {fault.hand}, {moment}: "
             f"{fault.position}",
-            f"  This is the first of {_count(count, f'{failure.cause} fault')}." * (count > 1),
+            f"  This is the first of {count(times, f'{failure.cause} fault')}." * (times > 1),
         ]
         if failure.output:
             lines += ["  Its last output:", textwrap.indent(failure.output, "    ")]
         return "\n".join(filter(None, lines))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _row(label: str, bot: BotTally) -> list[str]:
@@ -107,7 +103,7 @@ def _row(label: str, bot: BotTally) -> list[str]:
         figure(bot.points.value, bot.points.margin, ".2f"),
         f"{bot.moons:,}",
         format_seconds(bot.seconds_per_decision) if bot.decisions else "-",
-        ", ".join(f"{count:,} {cause}" for cause, count in bot.faults.most_common()) or "0",
+        ", ".join(f"{times:,} {cause}" for cause, times in bot.faults.most_common()) or "0",
     ]
 
 

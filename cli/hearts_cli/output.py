@@ -28,6 +28,10 @@ def format_table(headers: Sequence[str], rows: Sequence[Sequence[object]], left:
     return tabulate(rows, headers, colalign=align, disable_numparse=True)
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def format_seconds(seconds: float) -> str:
     if seconds < 0.9995e-3:
         return f"{seconds * 1e6:.0f} µs"

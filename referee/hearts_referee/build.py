@@ -8,11 +8,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import trio
 from platformdirs import user_cache_path
 
+import hearts_sdk
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.log import Log
 from hearts_referee.program import Program
@@ -36,8 +39,7 @@ def built(program: Program, tell: Callable[[str], object] = lambda _: None) -> P
     """The bot, ready to run. It is built in a copy, so its own folder never changes."""
     if not program.build or not program.folder:
         return program
-    # What one interpreter builds may not load in another.
-    key = f"{content_hash(program.folder)} {sys.prefix} {sys.version}"
+    key = f"{content_hash(program.folder)} {_python_version()}"
     place = cache_folder() / "builds" / hashlib.sha256(key.encode()).hexdigest()[:32]
     if not place.is_dir():
         tell(f"Building {program.name}: {program.build}")
@@ -51,6 +53,14 @@ def built(program: Program, tell: Callable[[str], object] = lambda _: None) -> P
         except OSError as error:
             raise HostError(f"Cannot build in {place.parent}: {error}") from error
     return replace(program, folder=place, build=None)
+
+
+@cache
+def _python_version() -> str:
+    """What a build may have compiled against: Numba's cache, for one, holds parts of the SDK."""
+    numba = [package.version for package in metadata.distributions(name="numba")]
+    sdk = content_hash(Path(hearts_sdk.__file__).parent)
+    return f"{sys.prefix} {sys.version} {numba} {sdk}"
 
 
 def _build(name: str, command: str, folder: Path) -> None:

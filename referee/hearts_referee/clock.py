@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from time import perf_counter
 
 _CALL_SECONDS = 0.25
 # A call of many decisions is given up after this long, so that one hang cannot use up the
@@ -53,6 +55,29 @@ class Clock:
     def refill(self) -> None:
         """After a fault, so that one bad position costs one game and not the next as well."""
         self.bank = self.control.bank
+
+
+class Stopwatch:
+    """Time, less the spells in which the whole host stood still, as in a suspend or a Ctrl-Z.
+
+    Someone must call `tick` every `TICK_SECONDS`. A much longer gap is such a spell.
+    """
+
+    TICK_SECONDS = 0.1
+
+    def __init__(self, timer: Callable[[], float] = perf_counter) -> None:
+        self._timer = timer
+        self._last = timer(), 0.0  # one value, since another thread reads it
+
+    def tick(self) -> None:
+        self._last = self._read()
+
+    def now(self) -> float:
+        return self._read()[1]
+
+    def _read(self) -> tuple[float, float]:
+        (then, counted), now = self._last, self._timer()
+        return now, counted + min(now - then, 3 * self.TICK_SECONDS)
 
 
 class Pace:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 from time import perf_counter
 
+# Before gRPC loads: it would print a notice each time that a bot hangs up.
+os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
 import grpc
 import trio
 from google.protobuf.message import DecodeError
 
-from hearts_referee.clock import NO_CLOCK, TimeControl
+from hearts_referee.clock import NO_CLOCK, Stopwatch, TimeControl
 from hearts_referee.log import Log
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.process import BotProcess, launch
@@ -29,8 +33,6 @@ _OPTIONS = [
     ("grpc.max_reconnect_backoff_ms", 100),
     ("grpc.max_receive_message_length", protocol.MOST_REPLY_BYTES),
 ]
-# If a deadline is noticed this late, it was the host that stood still.
-_STALL_SECONDS = 0.5
 
 
 class CallError(Exception):
@@ -59,7 +61,7 @@ class Connection:
         if control != NO_CLOCK:
             self._greeting.time_control.allowance_seconds = control.allowance
             self._greeting.time_control.bank_seconds = control.bank
-        self.log = Log()
+        self.log, self._stopwatch = Log(), Stopwatch()
         self.wants_ended_hands = False
         self.start_failure: Failure | None = None
         self.start_seconds = 0.0
@@ -96,7 +98,9 @@ class Connection:
                 with grpc.insecure_channel(self._bot.address, _OPTIONS) as self._channel:
                     self._decide = self._method("Decide")
                     task_status.started()
-                    await trio.sleep_forever()
+                    while True:
+                        self._stopwatch.tick()
+                        await trio.sleep(Stopwatch.TICK_SECONDS)
         self._ended.set()
 
     def _method(self, name: str) -> grpc.UnaryUnaryMultiCallable[bytes, bytes]:
@@ -135,20 +139,21 @@ class Connection:
 
     def decide(self, request: bytes, limit: float) -> tuple[messages.DecideResponse, float]:
         """The reply to an encoded request, and the seconds that it took."""
-        began = perf_counter()
+        began = self._stopwatch.now()
         try:
             data = self._decide(request, _timeout(limit))
-            seconds = perf_counter() - began
+            seconds = self._stopwatch.now() - began
             return messages.DecideResponse.FromString(data), seconds
         except grpc.RpcError as error:
-            seconds = perf_counter() - began
+            seconds = self._stopwatch.now() - began
             failure = trio.from_thread.run(self._diagnose, error, limit)
         except DecodeError:
             failure = Failure(Cause.ERROR, "answered with something other than a DecideResponse")
         except ValueError:  # the channel was closed under us, because the seating was cancelled
             trio.from_thread.check_cancelled()
             raise
-        stalled = seconds > limit + _STALL_SECONDS
+        # The deadline passed, but the bot never had that much time: the host took it.
+        stalled = failure.cause == Cause.TIMEOUT and seconds < limit * 0.9
         raise CallError(replace(failure, output=self.last_output()), seconds, stalled)
 
     def last_output(self) -> str:

@@ -156,9 +156,7 @@ _SIGNAL_HINTS = {
 }
 _CODE_HINTS = {126: " (its command cannot be run)", 127: " (its command was not found)"}
 # As sh, bash, env and make word it.
-_NOT_FOUND = re.compile(
-    r"([\w.+/-]+)\W?: (?:(?:command )?not found|No such file.*)$", re.M
-)
+_NOT_FOUND = re.compile(r"([\w.+/-]+)\W?: (?:(?:command )?not found|No such file.*)$", re.M)
 
 
 def describe_exit(code: int) -> str:

@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -27,12 +27,15 @@ _LEFT_OUT = GitIgnoreSpec.from_lines(
 _Ignores = list[tuple[Path, GitIgnoreSpec]]
 
 
-def take_snapshot(program: Program, store: Path) -> str:
-    """Copy a bot into `store / version`, unless it is there already, and return the version."""
+def take_snapshot(program: Program, store: Path, avoid: Collection[Path] = ()) -> str:
+    """Copy a bot into `store / version`, unless it is there already, and return the version.
+
+    `avoid` is for the ladder's own files, which may lie in the bot's folder.
+    """
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".new-") as scratch:
         copy = Path(scratch, "bot")
-        copy_bot(program, copy, avoid=store)
+        copy_bot(program, copy, [store, *avoid])
         # The copy is hashed, not the source, which may be edited meanwhile.
         version = _hash(copy, sorted(path for path in copy.rglob("*") if path.is_file()))
         publish(copy, store / version)
@@ -53,7 +56,7 @@ def publish(finished: Path, place: Path) -> None:
             raise
 
 
-def copy_bot(program: Program, copy: Path, avoid: Path | None = None) -> None:
+def copy_bot(program: Program, copy: Path, avoid: Collection[Path] = ()) -> None:
     """Make `copy` a bot folder that holds what a snapshot holds."""
     copy.mkdir()
     if program.file:
@@ -79,10 +82,10 @@ def _copy(source: Path, target: Path) -> None:
     target.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
 
 
-def bot_files(folder: Path, avoid: Path | None = None) -> list[Path]:
+def bot_files(folder: Path, avoid: Collection[Path] = ()) -> list[Path]:
     """A bot's own files: no caches, secrets, virtual environments, or what git ignores."""
     files, size = [], 0
-    for path in _walk(folder, folder, _outer_ignores(folder), avoid and avoid.resolve()):
+    for path in _walk(folder, folder, _outer_ignores(folder), {path.resolve() for path in avoid}):
         files.append(path)
         size += path.stat().st_size
         if len(files) > MOST_FILES or size > MOST_BYTES:
@@ -93,12 +96,12 @@ def bot_files(folder: Path, avoid: Path | None = None) -> list[Path]:
     return sorted(files)
 
 
-def _walk(root: Path, folder: Path, ignores: _Ignores, avoid: Path | None) -> Iterator[Path]:
+def _walk(root: Path, folder: Path, ignores: _Ignores, avoid: set[Path]) -> Iterator[Path]:
     ignores = ignores + _ignores_in(folder)
     for path in folder.iterdir():
         if path == root / MANIFEST:
             pass
-        elif _LEFT_OUT.match_file(path.name) or _is_ignored(path, ignores) or path == avoid:
+        elif _LEFT_OUT.match_file(path.name) or _is_ignored(path, ignores) or path in avoid:
             continue
         if (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
             continue

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections import defaultdict
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from hearts_sdk import protocol
@@ -26,13 +27,14 @@ class Answerer:
     """The two calls of the protocol, apart from how they arrive."""
 
     def __init__(self) -> None:
-        self.rules = STANDARD
+        self.rules, self.allowance = STANDARD, inf
         self.wants_ended_hands = False
         # A hook that fails has no decision of its own, so it fails that game's next one.
         self._failed_hooks: dict[int, str] = {}
 
     def start(self, request: messages.StartRequest) -> messages.StartResponse:
         self.rules = protocol.rules_from_message(request.rules)
+        self.allowance = request.time_control.allowance_seconds or inf
         return messages.StartResponse(
             protocol_version=protocol.VERSION, wants_ended_hands=self.wants_ended_hands
         )
@@ -81,9 +83,10 @@ class _PerGame(Answerer):
     def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
         # This loop is most of what a simple bot costs, hence the local names.
         bots, rules, hooked, passing = self._bots, self.rules, self.wants_ended_hands, _PASS
+        clock = self.allowance, request.bank_seconds
         moves: list[str] = []
         for message in request.views:
-            view = View(message, rules)
+            view = View(message, rules, clock)
             try:
                 bot = bots[message.game]
                 if hooked:
@@ -118,7 +121,8 @@ class _AllAtOnce(Answerer):
         self._bot = kind()
 
     def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
-        views = [View(message, self.rules) for message in request.views]
+        clock = self.allowance, request.bank_seconds
+        views = [View(message, self.rules, clock) for message in request.views]
         if not views:
             return
         moves = self._try(views, reply, 0)
@@ -182,8 +186,10 @@ def _report_error() -> str:
     """Print the exception being handled, from the author's code down, and return its end."""
     error = sys.exception()
     assert error is not None
-    assert error.__traceback__ is not None
-    text = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
     print(text, end="", file=sys.stderr)
     return text.encode(errors="replace")[-_MOST_ERROR_BYTES:].decode(errors="ignore")
 

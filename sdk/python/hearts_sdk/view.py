@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 from itertools import filterfalse
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -48,9 +49,12 @@ class View:
     noted = ""
     """What was last given to `note`."""
 
-    def __init__(self, message: messages.View, rules: Rules) -> None:
+    def __init__(
+        self, message: messages.View, rules: Rules, clock: tuple[float, float] = (inf, 0.0)
+    ) -> None:
         self._message = message
         self.rules = rules
+        self._clock = clock
 
     @property
     def hand(self) -> tuple[Card, ...]:
@@ -180,6 +184,16 @@ class View:
     def rng(self) -> Random:
         """Randomness for this decision. Use it, and a match's seed repeats your games exactly."""
         return Random(self._message.seed)
+
+    @property
+    def allowance(self) -> float:
+        """The seconds allowed for each decision; infinite if there is no clock."""
+        return self._clock[0]
+
+    @property
+    def bank(self) -> float:
+        """Spare seconds, shared with the other games that this process is playing."""
+        return self._clock[1]
 
     def note(self, text: object) -> None:
         """Attach a short remark to this decision. It goes into the record, and not to others."""

@@ -1,0 +1,24 @@
+import os
+import time
+
+import pytest
+
+from hearts_referee.workers import WorkerDiedError, WorkerPool
+from support import is_alive
+
+
+def test_a_death_or_an_error_fails_its_own_task_alone():
+    with WorkerPool(2) as pool:
+        tasks = [pool.submit(os._exit, 3), pool.submit(int, "x"), pool.submit(int, "7")]
+        with pytest.raises(WorkerDiedError, match="code 3"):
+            tasks[0].result()
+        with pytest.raises(ValueError, match="invalid literal"):
+            tasks[1].result()
+        assert tasks[2].result() == 7
+
+
+def test_leaving_the_pool_ends_running_tasks():
+    with WorkerPool(1) as pool:
+        worker = pool.submit(os.getpid).result()
+        pool.submit(time.sleep, 1000)
+    assert not is_alive(worker)
