@@ -7,8 +7,13 @@ import subprocess
 from collections import Counter
 
 import pytest
+from typer.testing import CliRunner
 
+from hearts_cli.ladder import app
 from hearts_ladder.database import Database
+from hearts_ladder.entering import enter, snapshot_bot
+from hearts_referee.errors import InputError
+from hearts_referee.program import find_bot
 from simulated_ladder import new_ladder, standings
 from support import HEARTS, hearts, hearts_json, wait_until, write_bot
 
@@ -20,7 +25,8 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 def exported(*options):
-    return [json.loads(line) for line in hearts("ladder", "export", *options).stdout.splitlines()]
+    printed = CliRunner().invoke(app, ["export", *options], catch_exceptions=False).stdout
+    return [json.loads(line) for line in printed.splitlines()]
 
 
 def test_the_samples_rank_in_order_and_the_records_agree():
@@ -77,14 +83,21 @@ def test_an_edited_bot_starts_afresh_and_its_faults_are_explained(tmp_path):
     assert (me["faults"], me["win_rate"]) == (1, 0)
 
 
+def refusal(*arguments):
+    with pytest.raises(InputError) as refused:
+        CliRunner().invoke(app, ["run", *arguments], catch_exceptions=False)
+    return str(refused.value)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "There is no ladder at ladder.db"),
         (["nobody"], "There is no bot 'nobody'"),
+        (["."], "has no bot.toml"),
         (["heuristic"], "Name a bot for heuristic to play against"),
         (["localhost:5000"], "a running bot's address"),
-        (["random", "--games", "0"], "--games"),
+        (["random", "--rules", "broken.py"], "broken.py is not valid TOML"),
         (["random", "--db", "short.toml"], "short.toml is not a ladder"),
         (["broken.py"], "No module named 'missing'"),
     ],
@@ -92,16 +105,25 @@ def test_an_edited_bot_starts_afresh_and_its_faults_are_explained(tmp_path):
 def test_bad_input_is_named_and_writes_nothing(tmp_path, arguments, message):
     write_bot(tmp_path, "broken", "import missing")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    done = hearts("ladder", "run", *arguments, code=2)
-    assert message in done.stderr
-    assert not done.stdout
+    assert message in refusal(*arguments)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_wrong_call_exits_with_2():
+    assert "--games" in hearts("ladder", "run", "random", "--games", 0, code=2).stderr
 
 
 def test_other_terms_are_refused_by_name():
     new_ladder("ladder.db").close()
-    other = "--rules", "hjerter", "--move-time", 1, "--seed", 7
-    assert (
-        "made with end_score = 100, not 101; --move-time 0.02, not 1; no --seed."
-        in hearts("ladder", "run", "random", *other, code=2).stderr
-    )
+    message = refusal("random", "--rules", "hjerter", "--move-time", "1", "--seed", "7")
+    assert "made with end_score = 100, not 101; --move-time 0.02, not 1; no --seed." in message
+
+
+def test_a_bot_that_no_longer_starts_stops_the_run_before_it_is_rated(tmp_path):
+    ladder = new_ladder("ladder.db")
+    named = find_bot(str(write_bot(tmp_path, "me", "import uninstalled")))
+    candidate = snapshot_bot(named, tmp_path, ladder)
+    with ladder.writing() as connection:
+        enter(connection, [candidate], ladder.files, 0, print)
+    assert "hearts ladder retire" in refusal("--jobs", "1")
+    assert standings(ladder)["games"] == 0
