@@ -73,7 +73,7 @@ def _standings_table(standings: Standings, style: str) -> str:
 
 def _legend(standings: Standings) -> str:
     origin = FILLER if standings.anchored else "the mean"
-    legend = f"{_count(standings.games, 'game')}. Elo scale, with {origin} at 1500."
+    legend = f"{output.count(standings.games, 'game')}. Elo scale, with {origin} at 1500."
     if any(bot.provisional for bot in standings.bots):
         legend += f" ~ is provisional: under {PROVISIONAL_UNDER} games."
     return legend
@@ -126,7 +126,7 @@ def describe_plan(plan: Plan) -> str:
     if not plan.matches:
         return "Every table has been played. For more games, raise --cycles or --games."
     tables = len({(match.cycle, match.table) for match in plan.matches})
-    return f"Playing {_count(plan.games, 'game')} at {_count(tables, 'table')}."
+    return f"Playing {output.count(plan.games, 'game')} at {output.count(tables, 'table')}."
 
 
 class FirstFaults:
@@ -149,7 +149,3 @@ class FirstFaults:
                 *fault.failure.output.splitlines(),
             ]
             output.tell("\n  ".join(lines))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

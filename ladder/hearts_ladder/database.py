@@ -29,7 +29,8 @@ class Database:
     def __init__(self, place: str | Path) -> None:
         url = _url(str(place))
         self.path = Path(url.database or "").resolve() if _is_sqlite(url) else None
-        self.name = url.render_as_string(hide_password=True) if "://" in str(place) else str(place)
+        without_password = url.difference_update_query(["password"])._replace(password=None)
+        self.name = str(without_password if "://" in str(place) else place)
         # Bots' files. A server's database has no "beside", so those go in the current folder.
         self.files = Path(f"{self.path or f'{url.database}.db'}.bots").resolve()
         self._engine = _sqlite_engine(self.path) if self.path else _server_engine(url)

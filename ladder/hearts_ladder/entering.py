@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from hearts_ladder.database import Database
 from hearts_ladder.entries import Version
 from hearts_referee.errors import UnusableBotError
 from hearts_referee.program import Program, read_program, sample_bot, sample_names
-from hearts_referee.snapshot import copy_bot, take_snapshot
+from hearts_referee.snapshot import take_snapshot
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,8 @@ class Candidate:
 
 
 def snapshot_bot(program: Program, waiting_room: Path, database: Database) -> Candidate:
-    """Copies a bot into `waiting_room`.
-
-    Call it before using the database: reading SQLite's files as plain files drops its locks.
-    """
-    with tempfile.TemporaryDirectory(dir=waiting_room) as scratch:
-        copy = Path(scratch, "bot")
-        copy_bot(program, copy, avoid=database.files)
-        # A ladder kept in its bot's folder is no part of the bot, which must not learn its secret.
-        for path in database.own_paths():
-            if program.folder and path.is_relative_to(program.folder):
-                (copy / path.relative_to(program.folder)).unlink(missing_ok=True)
-        content_hash = take_snapshot(read_program(copy), waiting_room)
+    # A ladder kept in its bot's folder is no part of the bot, which must not learn its secret.
+    content_hash = take_snapshot(program, waiting_room, avoid=database.own_paths())
     is_sample = program.name in sample_names() and program == sample_bot(program.name)
     source = f"sample:{program.name}" if is_sample else _path_text(program.file or program.folder)
     return Candidate(read_program(waiting_room / content_hash), source, content_hash)
