@@ -1,3 +1,4 @@
+import re
 import runpy
 
 import pytest
@@ -30,3 +31,8 @@ def test_each_takes_clearly_fewer_points_than_the_one_below(better, worse):
         for bot, score in zip(game.order, game.scores, strict=True)
     ]
     assert sum(margins) / len(games) > 1.5
+
+
+def test_samples_import_no_part_of_the_arena_but_the_sdk():
+    source = "".join(path.read_text() for path in (ROOT / "sample_bots").rglob("*.py"))
+    assert set(re.findall(r"^ *(?:from|import) (hearts_\w+)", source, re.M)) == {"hearts_sdk"}
