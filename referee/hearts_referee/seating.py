@@ -66,6 +66,8 @@ class Seating:
         self._in_play = np.zeros(len(tables.key), bool)
         self._substituted = np.zeros_like(tables.waiting)
         self._most_in_play = 1
+        self.progress = 0.0
+        """Games finished, plus the played share of those in flight. Any thread may read it."""
 
     def play(self) -> Iterator[list[Outcome]]:
         """Play every board, yielding after each turn the games that it ended."""
@@ -77,12 +79,10 @@ class Seating:
             if turns % SEATS == 0:
                 self._resize()
             self._start_games()
+            if outcomes or turns % 16 == 0:
+                slots = np.flatnonzero(self._in_play)
+                self.progress = self._started - len(slots) + self._tables.progress(slots)
             yield outcomes
-
-    def progress(self) -> float:
-        """Games finished, plus the played share of those in flight."""
-        slots = np.flatnonzero(self._in_play)
-        return self._started - len(slots) + self._tables.progress(slots)
 
     def _resize(self) -> None:
         pace = sum(player.seconds_per_decision for player in self._players)

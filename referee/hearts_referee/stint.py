@@ -68,7 +68,7 @@ class _Table:
         self._connections: list[Connection] = []
         self._players: list[BotPlayer] = []
         self._finished: deque[Outcome] = deque()
-        self._progress: Callable[[], float] = float
+        self._progress = 0.0
         self._reported = (0.0, [0] * len(spec.programs), [0.0] * len(spec.programs))
 
     async def run(self) -> None:
@@ -110,10 +110,10 @@ class _Table:
         names = [program.name for program in spec.programs] if spec.record else []
         self._players = [BotPlayer(each, spec.time_control) for each in self._connections]
         seating = Seating(tables, Scoresheet(tables, names, spec.secret), self._players, boards)
-        self._progress = seating.progress
         for outcomes in seating.play():
             trio.from_thread.check_cancelled()
             self._finished += outcomes
+            self._progress = seating.progress
         for player in self._players:
             player.finish()
 
@@ -126,7 +126,7 @@ class _Table:
     def _send_report(self) -> None:
         progress, decisions, seconds = self._reported
         self._reported = now = (
-            self._progress(),
+            self._progress,
             [player.decisions for player in self._players],
             [player.seconds for player in self._players],
         )
