@@ -25,7 +25,7 @@ install: .venv/installed
 
 demo: .venv/installed
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-	$(BIN)/hearts ladder run random greedy heuristic --db "$$dir/demo.db" --games 480 --seed demo
+	$(BIN)/hearts ladder run random greedy heuristic --db "$$dir/demo.db" --games 192 --seed demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal
