@@ -13,10 +13,11 @@ import subprocess
 import sys
 
 BOT = """
-import json, sys
+import json, os, sys
 for line in sys.stdin:
     view = json.loads(line)
-    print(json.dumps(view["legal"][-3:] if view["passing"] else view["legal"][0]), flush=True)
+    move = view["legal"][-3:] if view["passing"] else view["legal"][0]
+    os.write(1, (json.dumps(move) + "\\n").encode())
 """
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
 ORDER = {card: number for number, card in enumerate(DECK)}
@@ -24,8 +25,7 @@ POINTS = {card: 13 if card == "QS" else int(card[1] == "H") for card in DECK}
 
 
 def ask(bot, view):
-    bot.stdin.write(json.dumps(view) + "\n")
-    bot.stdin.flush()
+    os.write(bot.stdin.fileno(), (json.dumps(view) + "\n").encode())
     return json.loads(bot.stdout.readline())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from itertools import filterfalse
 from math import inf
+from operator import itemgetter
 from random import Random
 from typing import NamedTuple
 
@@ -16,15 +17,12 @@ from hearts_sdk.settings import Direction, Rules
 
 
 def _split(text: str) -> tuple[Card, ...]:
-    # A plain loop: no other spelling is as quick for so few cards.
-    cards = []
-    for name in text.split():
-        cards.append(BY_NAME[name])
-    return tuple(cards)
+    if len(text) > 2:
+        return itemgetter(*text.split())(BY_NAME)  # type: ignore[no-any-return]
+    return (BY_NAME[text],) if text else ()
 
 
-# Sets of legal cards recur across games. Other lists recur only within one decision.
-_legal = lru_cache(maxsize=1 << 14)(_split)
+# Enough for one decision's lists. Remembering more costs more than splitting them again.
 _cards = lru_cache(maxsize=16)(_split)
 _SUITS = {suit.value: frozenset([suit]) for suit in Suit}
 
@@ -64,7 +62,7 @@ class View:
     @property
     def legal(self) -> tuple[Card, ...]:
         """The cards that you may play or, when passing, may pass, sorted as `hand` is."""
-        return _legal(self._message.legal)
+        return _split(self._message.legal)
 
     @property
     def is_passing(self) -> bool:
