@@ -88,7 +88,8 @@ def run(
             try:
                 output.tell(ladder_report.describe_plan(plan))
                 with output.progress_bar(plan.games, show=plan.games > 0) as advance:
-                    Runner(database, pool, 2 * workers, advance, faults.add).run(plan.jobs())
+                    runner = Runner(database, pool, 2 * workers, advance, faults.add)
+                    runner.run(plan.jobs(workers))
             except KeyboardInterrupt:
                 stopped = "Interrupted."
             except HostError as error:
@@ -127,10 +128,16 @@ def export(db: Db = DEFAULT_DB) -> None:
     """Print the record of every finished game, as JSON Lines."""
     from hearts_ladder.database import open_ladder
     from hearts_ladder.export import records
+    from hearts_referee.errors import HostError
 
     with open_ladder(db) as database:
-        sys.stdout.buffer.writelines(records(database))
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.writelines(records(database))
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise  # the reader has had enough, and Typer ends quietly
+        except OSError as error:
+            raise HostError(f"Cannot write the records: {error.strerror}.") from error
 
 
 @app.command()

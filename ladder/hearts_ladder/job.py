@@ -23,6 +23,7 @@ class Job:
     match: Match
     spec: MatchSpec  # its programs are snapshots, not yet built, by position at the table
     version_numbers: tuple[int, ...]
+    seatings_at_once: int = 1  # each in a process of its own; the games are the same
 
 
 def check_start(program: Program, rules: Rules, clock: TimeControl) -> None:
@@ -39,7 +40,7 @@ def play(job: Job, progress: Callable[[float], object] = lambda _: None) -> Resu
         progress(report.progress)
 
     programs = tuple(map(_runnable, job.spec.programs))
-    stream_match(replace(job.spec, programs=programs, record=True), gather)
+    stream_match(replace(job.spec, programs=programs, record=True), gather, job.seatings_at_once)
     return summed(job, sorted(outcomes, key=lambda outcome: outcome.index))
 
 

@@ -48,7 +48,9 @@ class Plan:
     def games(self) -> int:
         return sum(match.games for match in self.matches)
 
-    def jobs(self) -> Iterator[Job]:
+    def jobs(self, local_cores: int = 1) -> Iterator[Job]:
+        """With too few matches for `local_cores`, each plays some of its seatings side by side."""
+        at_once = next((n for n in (4, 2) if n * len(self.matches) <= local_cores), 1)
         for match in self.matches:
             spec = MatchSpec(
                 tuple(self.programs[version] for version in match.table),
@@ -57,7 +59,8 @@ class Plan:
                 self.terms.rules,
                 self.terms.clock,
             )
-            yield Job(match, spec, tuple(self.versions[version].number for version in match.table))
+            numbers = tuple(self.versions[version].number for version in match.table)
+            yield Job(match, spec, numbers, at_once)
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def test_ctrl_c_keeps_results_and_the_printed_command_resumes(tmp_path):
     assert standings(Database("my l.db"))["games"] < 3
 
     hearts(*shlex.split(errors.split("Resume with: hearts")[1]))
-    hearts(*run, "--jobs", 3)
+    hearts(*run, "--jobs", 6)
     games = exported()
     assert games == exported("--db", "my l.db")
     assert len({game["secret"] for game in games}) == 3
