@@ -18,7 +18,7 @@ from hearts_sdk.rules import SEATS
 
 # A long table is split into matches, so that it can use several workers and an interruption loses
 # little. Matches grow, as each starts sixteen processes. Both are whole rounds of the six orders.
-FIRST_MATCH_GAMES = 240
+FIRST_MATCH_GAMES = 480
 MOST_MATCH_GAMES = 960
 MOST_PENDING = 200_000  # matches in one run
 

@@ -31,7 +31,7 @@ def exported(*options):
 
 def test_the_samples_rank_in_order_and_the_records_agree():
     run = "ladder", "run", "random", "greedy", "--games", 96, "--seed", "s", "--move-time", 1
-    ladder = hearts_json(*run)
+    ladder = hearts_json(*run, "--jobs", 1)
     assert [bot["name"] for bot in ladder["bots"]] == ["heuristic", "greedy", "random"]
     heuristic, greedy, random = ladder["bots"]
     assert heuristic["rating"] == 1500
@@ -61,7 +61,7 @@ def test_ctrl_c_keeps_results_and_the_printed_command_resumes(tmp_path):
     assert standings(Database("my l.db"))["games"] < 3
 
     hearts(*shlex.split(errors.split("Resume with: hearts")[1]))
-    hearts(*run, "--jobs", 6)
+    hearts(*run, "--jobs", 2)
     games = exported()
     assert games == exported("--db", "my l.db")
     assert len({game["secret"] for game in games}) == 3
@@ -70,17 +70,18 @@ def test_ctrl_c_keeps_results_and_the_printed_command_resumes(tmp_path):
 def test_an_edited_bot_starts_afresh_and_its_faults_are_explained(tmp_path):
     scribbles = "open('notes.txt', 'x').close()\nclass Mine(Lowest): pass"
     run = "ladder", "run", write_bot(tmp_path, "me", scribbles), "--games", 1, "--move-time", 5
+    run += "--jobs", 1
     assert [bot["faults"] for bot in hearts_json(*run, "--rules", "short.toml")["bots"]] == [0, 0]
     assert not list(tmp_path.rglob("notes.txt"))
 
     write_bot(tmp_path, "me", "class Mine(Lowest):\n  def play(self, view): return 1 / 0")
-    done = hearts(*run, "--json")
+    done = hearts(*run, "--games", 2, "--jobs", 2, "--json")
     assert "version 2 replaces version 1" in done.stderr
     assert "ZeroDivisionError" in done.stderr
     ladder = json.loads(done.stdout)
     me = ladder["bots"][-1]
-    assert (ladder["games"], me["name"], me["version"], me["games"]) == (2, "me", 2, 1)
-    assert (me["faults"], me["win_rate"]) == (1, 0)
+    assert (ladder["games"], me["name"], me["version"], me["games"]) == (3, "me", 2, 2)
+    assert (me["faults"], me["win_rate"]) == (2, 0)
 
 
 def refusal(*arguments):

@@ -101,12 +101,12 @@ def test_a_short_table_is_dropped_once_there_are_four(tmp_path):
 def test_more_games_top_a_table_up_and_fewer_cancel_what_is_unplayed(tmp_path):
     ladder = new_ladder(tmp_path / "l.db", "abcd")
     long = plan(ladder, games=3000)
-    assert [match.games for match in long] == [240, 240, 480, 960, 960, 120]
+    assert [match.games for match in long] == [480, 480, 960, 960, 120]
     play(ladder, long[1:2])
     play(ladder, plan(ladder, games=10))
     assert pending(ladder) == []
-    rest = plan(ladder, games=500)
-    assert [(match.first_game, match.games) for match in rest] == [(10, 230), (480, 20)]
+    rest = plan(ladder, games=1000)
+    assert [(match.first_game, match.games) for match in rest] == [(10, 470), (960, 40)]
 
 
 def test_too_many_matches_are_refused(ladder, monkeypatch):
