@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
 import sys
-import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from importlib import metadata
+from functools import cache, partial
 from pathlib import Path
 
 import trio
-from platformdirs import user_cache_path
 
 import hearts_sdk
+from hearts_referee.cache import cache_folder, cached, digest, mark_used
 from hearts_referee.errors import HostError, UnusableBotError
+from hearts_referee.limits import Limits
 from hearts_referee.log import Log
-from hearts_referee.program import Program
+from hearts_referee.program import Program, run_alone
+from hearts_referee.sandbox import require_sandbox
 from hearts_referee.shell import (
     describe_exit,
     name_missing_tool,
@@ -26,58 +25,121 @@ from hearts_referee.shell import (
     run_plainly,
     scratch_folder,
 )
-from hearts_referee.snapshot import content_hash, copy_bot, publish
+from hearts_referee.snapshot import content_hash, copy_bot
+from hearts_referee.text import printable
 
 _BUILD_SECONDS = 600
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("HEARTS_CACHE") or user_cache_path("hearts-arena"))
+class BuildError(UnusableBotError):
+    """The message ends with the last lines of the build's output."""
+
+    log = ""
+    """The output, as far as a `Log` keeps it."""
 
 
 def built(program: Program, tell: Callable[[str], object] = lambda _: None) -> Program:
     """The bot, ready to run. It is built in a copy, so its own folder never changes."""
-    if not program.build or not program.folder:
+    try:
+        if program.sandbox:
+            return _built_for_sandbox(program, program.sandbox, tell)
+        if not program.build or not program.folder:
+            return program
+        key = digest(content_hash(program.folder), program.build, _python_version())
+        entry = cached("builds", key, partial(_fill, program, tell))
+    except OSError as error:
+        raise HostError(f"Cannot build in {cache_folder()}: {error}") from error
+    return replace(program, folder=entry / "bot", build=None)
+
+
+def build_log(program: Program) -> str:
+    """What the build printed, given what `built` returned. Empty if there was no build."""
+    if entry := _entry_of(program):
+        with suppress(FileNotFoundError):
+            return (entry / "log").read_text(encoding="utf-8")
+    return ""
+
+
+def _entry_of(program: Program) -> Path | None:
+    shelf = cache_folder() / ("sandboxed" if program.sandbox else "builds")
+    folder = program.folder
+    return folder.parent if folder and folder.parent.parent == shelf else None
+
+
+def keep_build(program: Program) -> None:
+    """Note that a built bot is in use, so that the cache does not evict it."""
+    if (entry := _entry_of(program)) and not mark_used(entry):
+        raise HostError(f"The build of {program.name} is gone from {cache_folder()}. Try again.")
+
+
+def _built_for_sandbox(program: Program, limits: Limits, tell: Callable[[str], object]) -> Program:
+    """Even with nothing to build, the sandbox is shown a snapshot, never the bot's own folder."""
+    if program.address:
+        raise UnusableBotError(f"{program.name} is running already, so it cannot be sandboxed.")
+    require_sandbox(tell)
+    if _entry_of(program):
         return program
-    key = f"{content_hash(program.folder)} {_python_version()}"
-    place = cache_folder() / "builds" / hashlib.sha256(key.encode()).hexdigest()[:32]
-    if not place.is_dir():
-        tell(f"Building {program.name}: {program.build}")
-        try:
-            place.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=place.parent, prefix=".new-") as work:
-                copy = Path(work, "bot")
-                copy_bot(program, copy)
-                _build(program.name, program.build, copy)
-                publish(copy, place)
-        except OSError as error:
-            raise HostError(f"Cannot build in {place.parent}: {error}") from error
-    return replace(program, folder=place, build=None)
+    from hearts_referee.sandbox.confined import system_version
+
+    if program.file:
+        files = digest(program.file.name, program.file.read_bytes())
+        program = replace(program, run=run_alone(Path(program.file.name)))
+    else:
+        assert program.folder
+        files = content_hash(program.folder)
+    recipe = program.build and (program.build, system_version(program, tell))
+    key = digest(files, recipe, replace(limits, hidden=()))
+    entry = cached("sandboxed", key, partial(_fill, program, tell))
+    return replace(program, folder=entry / "bot", file=None, build=None)
 
 
 @cache
 def _python_version() -> str:
     """What a build may have compiled against: Numba's cache, for one, holds parts of the SDK."""
+    from importlib import metadata
+
     numba = [package.version for package in metadata.distributions(name="numba")]
     sdk = content_hash(Path(hearts_sdk.__file__).parent)
     return f"{sys.prefix} {sys.version} {numba} {sdk}"
 
 
-def _build(name: str, command: str, folder: Path) -> None:
+def _fill(program: Program, tell: Callable[[str], object], entry: Path) -> None:
+    copy_bot(program, entry / "bot")
+    if program.build:
+        tell(f"Building {program.name}: {program.build}")
+        _build(program, program.build, entry)
+    if program.sandbox:
+        from hearts_referee.sandbox.harvest import lay_out_start
+
+        lay_out_start(entry)
+
+
+def _build(program: Program, command: str, entry: Path) -> None:
     log = Log()
+    if program.sandbox:
+        from hearts_referee.sandbox.confined import build_confined
 
-    async def run() -> int | None:
-        with scratch_folder() as scratch:
-            async with run_command(command, folder, scratch, log.write) as process:
-                assert process.stdin
-                await process.stdin.aclose()
-                with trio.move_on_after(_BUILD_SECONDS):
-                    await process.wait()
-                return process.returncode
-
-    code = run_plainly(run)
-    if code != 0:
-        how = f"took over {_BUILD_SECONDS} s" if code is None else describe_exit(code)
+        how = run_plainly(partial(build_confined, command, entry, program.sandbox, log.write))
+    else:
+        how = run_plainly(partial(_build_trusted, command, entry / "bot", log.write))
+    text = printable(log.contents().decode(errors="replace"))
+    if how:
         output = log.last_lines(30)
         why = f"`{command}` {how}.{name_missing_tool(output)}"
-        raise UnusableBotError(f"{name} did not build: {why}\n{output}".rstrip())
+        error = BuildError(f"{program.name} did not build: {why}\n{output}".rstrip())
+        error.log = text
+        raise error
+    (entry / "log").write_text(text, encoding="utf-8")
+
+
+async def _build_trusted(
+    command: str, folder: Path, output: Callable[[bytes], object]
+) -> str | None:
+    with scratch_folder() as scratch:
+        async with run_command(command, folder, scratch, output) as process:
+            assert process.stdin
+            await process.stdin.aclose()
+            with trio.move_on_after(_BUILD_SECONDS):
+                code = await process.wait()
+                return describe_exit(code) if code else None
+    return f"took over {_BUILD_SECONDS} s"

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
-from time import perf_counter
 
 # Before gRPC loads: it would print a notice each time that a bot hangs up.
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
@@ -28,6 +27,7 @@ _OPTIONS = [
     ("grpc.default_authority", "localhost"),  # Rust servers reject the default on Unix sockets
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),  # a silent second try would ask a decision twice
+    ("grpc.http2.bdp_probe", 0),  # a frozen bot cannot answer its pings
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 100),
@@ -61,7 +61,7 @@ class Connection:
         if control != NO_CLOCK:
             self._greeting.time_control.allowance_seconds = control.allowance
             self._greeting.time_control.bank_seconds = control.bank
-        self.log, self._stopwatch = Log(), Stopwatch()
+        self.log = Log()
         self.wants_ended_hands = False
         self.start_failure: Failure | None = None
         self.start_seconds = 0.0
@@ -71,20 +71,27 @@ class Connection:
 
     async def start(self) -> None:
         """Launch a process and greet it. Afterwards `start_failure` says if that went wrong."""
-        began = perf_counter()
         self._life, self._ended = trio.CancelScope(), trio.Event()
         await self._nursery.start(self._live)
-        failure: Failure | None = Failure(
-            Cause.START,
-            f"did not answer at {protocol.ADDRESS_VARIABLE} within {self._control.start:g} s",
-        )
-        with trio.move_on_after(self._control.start):
-            failure = await self._bot.wait_until_listening() or await self._greet()
-        self.start_seconds = perf_counter() - began
+        bot, limit = self._bot, self._control.start
+        too_slow = f"did not answer at {protocol.ADDRESS_VARIABLE} within {limit:g} s"
+        failure: Failure | None = None
+        bot.begin_turn(limit, starting=True)
+        with trio.move_on_after(self._deadline(limit) or inf) as patience:
+            failure = await bot.wait_until_listening() or await self._greet()
+        self.start_seconds = bot.end_turn()
+        if patience.cancelled_caught or self.start_seconds > limit:
+            failure = Failure(Cause.TIMEOUT, too_slow)
         if failure:
+            failure = bot.explain(failure)
             await self.stop()
-            failure = replace(failure, cause=Cause.START, output=self.log.last_lines())
+            message = too_slow if failure.cause == Cause.TIMEOUT else failure.message
+            cause = Cause.MEMORY if failure.cause == Cause.MEMORY else Cause.START
+            failure = Failure(cause, message, self.log.last_lines())
         self.start_failure = failure
+
+    def _deadline(self, seconds: float) -> float | None:
+        return None if seconds == inf or self._bot.keeps_time else seconds
 
     async def _live(self, task_status: trio.TaskStatus[None]) -> None:
         def output(data: bytes) -> None:
@@ -99,7 +106,7 @@ class Connection:
                     self._decide = self._method("Decide")
                     task_status.started()
                     while True:
-                        self._stopwatch.tick()
+                        self._bot.stopwatch.tick()
                         await trio.sleep(Stopwatch.TICK_SECONDS)
         self._ended.set()
 
@@ -108,10 +115,9 @@ class Connection:
 
     async def _greet(self) -> Failure | None:
         call, request = self._method("Start"), self._greeting.SerializeToString()
+        deadline = self._deadline(self._control.start + 1)
         try:
-            data = await trio.to_thread.run_sync(
-                lambda: call(request, _timeout(self._control.start + 1)), abandon_on_cancel=True
-            )
+            data = await trio.to_thread.run_sync(call, request, deadline, abandon_on_cancel=True)
             reply = messages.StartResponse.FromString(data)
         except grpc.RpcError as error:
             return await self._diagnose(error, self._control.start)
@@ -139,22 +145,32 @@ class Connection:
 
     def decide(self, request: bytes, limit: float) -> tuple[messages.DecideResponse, float]:
         """The reply to an encoded request, and the seconds that it took."""
-        began = self._stopwatch.now()
+        bot = self._bot
+        bot.begin_turn(limit)
         try:
-            data = self._decide(request, _timeout(limit))
-            seconds = self._stopwatch.now() - began
-            return messages.DecideResponse.FromString(data), seconds
+            data = self._decide(request, self._deadline(limit))
+            seconds = bot.end_turn()
+            if not bot.keeps_time or seconds <= limit:
+                return messages.DecideResponse.FromString(data), seconds
+            failure = _too_slow(limit)
         except grpc.RpcError as error:
-            seconds = self._stopwatch.now() - began
+            seconds = bot.end_turn()
             failure = trio.from_thread.run(self._diagnose, error, limit)
         except DecodeError:
             failure = Failure(Cause.ERROR, "answered with something other than a DecideResponse")
         except ValueError:  # the channel was closed under us, because the seating was cancelled
             trio.from_thread.check_cancelled()
             raise
+        failure = trio.from_thread.run(self._settle, failure)
         # The deadline passed, but the bot never had that much time: the host took it.
-        stalled = failure.cause == Cause.TIMEOUT and seconds < limit * 0.9
+        stalled = failure.cause == Cause.TIMEOUT and seconds < limit * 0.9 and not bot.keeps_time
         raise CallError(replace(failure, output=self.last_output()), seconds, stalled)
+
+    async def _settle(self, failure: Failure) -> Failure:
+        failure = self._bot.explain(failure)
+        if failure.cause != Cause.ERROR and self._bot.returncode is not None:
+            await self.stop()  # which reads the last of its output
+        return failure
 
     def last_output(self) -> str:
         # What the bot printed just before it answered may still be in the pipe.
@@ -165,15 +181,14 @@ class Connection:
         code = error.code()
         cut_off = code == grpc.StatusCode.UNAVAILABLE
         if death := await self._bot.death(within=1.0 if cut_off else 0.02):
-            await self.stop()  # which reads the last of its output
             return death
         if cut_off:
             return Failure(Cause.CRASH, "closed its connection")
         if code == grpc.StatusCode.DEADLINE_EXCEEDED:
-            return Failure(Cause.TIMEOUT, f"did not answer in the {limit:.2f} s on its clock")
+            return _too_slow(limit)
         details = one_line(error.details() or "")
         return Failure(Cause.ERROR, f"failed the call with {code.name}: {details}")
 
 
-def _timeout(seconds: float) -> float | None:
-    return None if seconds == inf else seconds
+def _too_slow(limit: float) -> Failure:
+    return Failure(Cause.TIMEOUT, f"did not answer in the {limit:.2f} s on its clock")

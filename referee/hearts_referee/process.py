@@ -7,12 +7,12 @@ import shutil
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import trio
 
-from hearts_referee.errors import HostError
+from hearts_referee.build import built, keep_build
+from hearts_referee.clock import Stopwatch
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.program import Program
 from hearts_referee.shell import describe_exit, run_command, scratch_folder
@@ -22,37 +22,66 @@ _LONGEST_SOCKET_PATH = 100  # the least that any system allows, near enough
 _GOODBYE_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
 class BotProcess:
     """A launched bot. `process` is None for one that someone else started."""
 
-    address: str
-    process: trio.Process | None = None
+    keeps_time = False
+    """Whether it ends itself when a turn passes its limit, so that calls need no deadline."""
+
+    def __init__(self, address: str, process: trio.Process | None = None) -> None:
+        self.address, self._process = address, process
+        self.is_ours = process is not None
+        self.stopwatch = Stopwatch()
+        self._began = 0.0
+
+    @property
+    def returncode(self) -> int | None:
+        return self._process.returncode if self._process else None
+
+    def begin_turn(self, limit: float, starting: bool = False) -> None:
+        self._began = self.stopwatch.now()
+
+    def end_turn(self) -> float:
+        """The seconds to charge."""
+        return self.stopwatch.now() - self._began
+
+    def explain(self, failure: Failure) -> Failure:
+        """The failure that a call met, or the cause behind it. Ask before the bot is stopped."""
+        return failure
 
     async def wait_until_listening(self) -> Failure | None:
         # Asking the socket ourselves is quicker than gRPC's own pause between attempts.
-        while not await _accepts(self.address):
-            if self.process is None:
+        while not (listens := await self._listens()):
+            if not self.is_ours:
                 return Failure(Cause.START, "is not listening at that address")
             if ended := await self.death(within=0.005):
-                hint = "; a Python bot must call serve()" if self.process.returncode == 0 else ""
+                hint = "; a Python bot must call serve()" if self.returncode == 0 else ""
                 return Failure(Cause.START, f"{ended.message} before it began to listen{hint}")
-        return None
+        return listens if isinstance(listens, Failure) else None
 
     async def death(self, within: float) -> Failure | None:
         """How the process ended, if it has or soon does."""
-        if self.process is None:
-            return None
-        with trio.move_on_after(within):
-            await self.process.wait()
-        code = self.process.returncode
+        if self.is_ours:
+            with trio.move_on_after(within):
+                await self._wait()
+        code = self.returncode
         return None if code is None else Failure(Cause.CRASH, describe_exit(code))
 
     async def dismiss(self) -> None:
         """Tell the bot that the referee is done, and give it a moment to save its work."""
-        if self.process and self.process.stdin:
-            await self.process.stdin.aclose()
-            await self.death(within=_GOODBYE_SECONDS)
+        await self._close_input()
+        await self.death(within=_GOODBYE_SECONDS)
+
+    async def _listens(self) -> bool | Failure:
+        return await _accepts(self.address)
+
+    async def _wait(self) -> None:
+        assert self._process
+        await self._process.wait()
+
+    async def _close_input(self) -> None:
+        if self._process and self._process.stdin:
+            await self._process.stdin.aclose()
 
 
 @asynccontextmanager
@@ -60,8 +89,16 @@ async def launch(
     program: Program, output: Callable[[bytes], object], keyboard: bool = False
 ) -> AsyncIterator[BotProcess]:
     """Start a built bot with fresh scratch space. With `keyboard`, a debugger in it can be used."""
-    if program.sandbox:
-        raise HostError("There is no sandbox here.")
+    keep_build(program)
+    if limits := program.sandbox:
+        from hearts_referee.sandbox.confined import launch_confined
+
+        # This insists on the self-test. The keyboard is never lent: it is the host's terminal.
+        ready = await trio.to_thread.run_sync(built, program)
+        assert ready.folder
+        async with launch_confined(ready.run, ready.folder.parent, limits, output) as bot:
+            yield bot
+        return
     if program.address:
         yield BotProcess(program.address)
         return

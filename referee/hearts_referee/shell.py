@@ -20,9 +20,17 @@ from hearts_referee.errors import HostError
 
 # Reads a process group, then waits. Its input ends only when the referee does, even by SIGKILL.
 _WATCHDOG = 'read group; read never; [ "$group" ] && kill -9 -"$group"; rm -rf "$0"'
-# One bot thinks at a time on one core, so more threads would only take time from other tables.
-_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-
+DEFAULT_VARIABLES = {
+    # One bot thinks at a time on one core, so more threads would only take time from other tables.
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
+    # A fixed hash seed keeps a bot that loops over a set of cards repeatable.
+    "PYTHONHASHSEED": "0",
+}
+PYTHON_VARIABLES = {
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONIOENCODING": "utf-8:backslashreplace",
+}
 
 _Result = TypeVar("_Result")
 
@@ -123,19 +131,9 @@ def _environment(scratch: Path) -> dict[str, str]:
     temporary = scratch / "tmp"
     temporary.mkdir(exist_ok=True)
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("HEARTS_")}
-    return (
-        dict.fromkeys(_ONE_THREAD, "1")
-        # A fixed hash seed keeps a bot that loops over a set of cards repeatable.
-        | {"PYTHONHASHSEED": "0"}
-        | inherited
-        | {
-            "PATH": f"{_python_folder(scratch)}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-            "TMPDIR": str(temporary),
-            "PYTHONUNBUFFERED": "1",
-            "PYTHONUTF8": "1",
-            "PYTHONIOENCODING": "utf-8:backslashreplace",
-        }
-    )
+    path = f"{_python_folder(scratch)}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    own = {"PATH": path, "TMPDIR": str(temporary)}
+    return DEFAULT_VARIABLES | inherited | PYTHON_VARIABLES | own
 
 
 def _python_folder(scratch: Path) -> Path:
