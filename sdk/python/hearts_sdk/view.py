@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import filterfalse
 from math import inf
@@ -13,7 +14,7 @@ from hearts_sdk import rules as rulebook
 from hearts_sdk.cards import BY_NAME, DECK, Card, Suit, card_set
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS, messages
 from hearts_sdk.rules import SEATS
-from hearts_sdk.settings import Direction, Rules
+from hearts_sdk.settings import STANDARD, Direction, Rules
 
 
 def _split(text: str) -> tuple[Card, ...]:
@@ -53,6 +54,35 @@ class View:
         self._message = message
         self.rules = rules
         self._clock = clock
+
+    @staticmethod
+    def from_text(
+        hand: str | Iterable[str],
+        plays: str | Iterable[str] = "",
+        *,
+        passed: str | Iterable[str] = "",
+        received: str | Iterable[str] = "",
+        seat: int = 0,
+        hand_number: int = 1,
+        scores: Sequence[int] = (0,) * SEATS,
+        rules: Rules | str = STANDARD,
+        seed: int = 0,
+    ) -> View:
+        """A position for a unit test: your cards, and every card played so far, in order.
+
+        It is your turn: to pass, if the hand has a pass and no other cards are given. Who played
+        what, the points and the legal cards are worked out. `rules` may be a preset's name. A
+        position that no game could reach raises `ValueError`.
+        """
+        from hearts_sdk.notation import view_from_text
+
+        return view_from_text(hand, plays, passed, received, seat, hand_number, scores, rules, seed)
+
+    def as_text(self) -> str:
+        """The call to `from_text` that gives this decision again, to paste into a test."""
+        from hearts_sdk.notation import text_of
+
+        return text_of(self)
 
     @property
     def hand(self) -> tuple[Card, ...]:
@@ -139,14 +169,14 @@ class View:
     def winning_card(self) -> Card | None:
         """The card that is taking the current trick so far, or None if you are leading."""
         trick = self.trick
-        return trick[_best(trick)] if trick else None
+        return trick[best_in(trick)] if trick else None
 
     @cached_property
     def tricks(self) -> tuple[Trick, ...]:
         """This hand's finished tricks."""
         plays, seats = self.plays, self.played_by
         return tuple(
-            Trick(seats[at], cards := plays[at : at + SEATS], seats[at + _best(cards)])
+            Trick(seats[at], cards := plays[at : at + SEATS], seats[at + best_in(cards)])
             for at in range(0, len(plays) - SEATS + 1, SEATS)
         )
 
@@ -206,7 +236,7 @@ class View:
         )
 
 
-def _best(trick: tuple[Card, ...]) -> int:
+def best_in(trick: tuple[Card, ...]) -> int:
     """The index of the card that takes a trick."""
     led, seen, best = rulebook.suit_of(trick[0].bit), 0, 0
     for index, card in enumerate(trick):
