@@ -96,7 +96,7 @@ _DECODER = msgspec.json.Decoder(Record)
 
 def parse_record(line: bytes | str) -> Record:
     data = line.encode(errors="surrogatepass") if isinstance(line, str) else line
-    data = data.removeprefix(codecs.BOM_UTF8)
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip()
     try:
         record = _DECODER.decode(data)
         _refuse_newer(record.version)

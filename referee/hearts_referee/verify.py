@@ -66,7 +66,7 @@ def _batches(path: Path, verdict: Verdict) -> Iterator[tuple[bytes, _Lines]]:
     try:
         for number, line in read_lines(path):
             lines.append((number, line))
-            size += len(line) + 100  # so that a flood of tiny lines also fills a batch
+            size += max(len(line), 500)  # so that a flood of tiny lines also fills a batch
             if size >= _BATCH_BYTES:
                 yield before, lines
                 before, lines, size = line, [], 0
