@@ -16,9 +16,10 @@ from hearts_referee.player import BotPlayer
 from hearts_referee.program import Program
 from hearts_referee.record import Record, RecordedFault, parse_record
 from hearts_referee.record_file import blaming, read_game, read_lines, require_hand
-from hearts_referee.rerun import PlayedHand, Turn, hands_of
+from hearts_referee.rerun import PlayedHand, hands_of
 from hearts_referee.spelling import read_moves
 from hearts_referee.text import one_line
+from hearts_referee.turn import Turn
 from hearts_sdk import Card
 from hearts_sdk.cards import cards_in
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS

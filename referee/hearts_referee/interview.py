@@ -10,10 +10,11 @@ import trio
 
 from hearts_referee.clock import TimeControl
 from hearts_referee.connection import Connection
+from hearts_referee.errors import UnusableBotError
+from hearts_referee.outcome import Failure
 from hearts_referee.player import BotPlayer
 from hearts_referee.program import Program
-from hearts_referee.shell import run_plainly
-from hearts_referee.stint import start_error
+from hearts_referee.shell import name_missing_tool, run_plainly
 from hearts_sdk import Rules
 
 _Result = TypeVar("_Result")
@@ -65,3 +66,9 @@ def with_bots(
         return result
 
     return run_plainly(run)
+
+
+def start_error(name: str, failure: Failure) -> UnusableBotError:
+    output = f" Its last output:\n{failure.output}" if failure.output else ""
+    missing = name_missing_tool(failure.output)
+    return UnusableBotError(f"{name} did not start: it {failure.message}.{missing}{output}")

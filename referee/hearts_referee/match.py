@@ -113,6 +113,6 @@ def _play_stint(
 
 def try_start(program: Program, rules: Rules, control: TimeControl) -> float:
     """The seconds that a built bot takes to start. Raises `UnusableBotError` if it does not."""
-    from hearts_referee.stint import start_alone
+    from hearts_referee.interview import interview
 
-    return start_alone(program, rules, control)
+    return interview(program, rules, control, lambda _, connection: connection.start_seconds)

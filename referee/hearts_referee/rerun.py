@@ -6,13 +6,12 @@ own and all are played at once.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, cycle
+from itertools import accumulate
 
 import numpy as np
 
-from hearts_referee import wire
 from hearts_referee.deal import CARDS, Array, Dealer
 from hearts_referee.explain import why_not_legal
 from hearts_referee.outcome import rank
@@ -20,7 +19,7 @@ from hearts_referee.record import Record, RecordError, name_moment
 from hearts_referee.recorded_cards import read_cards
 from hearts_referee.seating import substitute_moves
 from hearts_referee.tables import Tables
-from hearts_sdk import Card, View
+from hearts_referee.turn import Step, Turn
 from hearts_sdk.cards import cards_in
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 
@@ -29,57 +28,25 @@ _NEVER = _SCORING + 1
 
 
 @dataclass(frozen=True)
-class Turn:
-    """A seat's turn to pass or play. Hands and tricks count from 1, and trick 0 is the pass."""
-
-    hand: int
-    trick: int
-    seat: int
-    view: View
-    row: Array
-    """The view as it is sent."""
-    move: tuple[Card, ...]
-
-    @property
-    def forced(self) -> bool:
-        """A bot is not asked if there is only one legal answer."""
-        return len(self.view.legal) == len(self.move)
-
-    def allows(self, move: tuple[Card, ...]) -> bool:
-        return len(move) == (1 if self.trick else PASS_SIZE) and {*move} <= {*self.view.legal}
-
-
-@dataclass(frozen=True)
 class PlayedHand:
-    turns: tuple[Turn, ...]
+    turns: list[Turn]
     endings: Array
     """By seat, the row that tells it how the hand ended."""
-    shooter: int | None
-
-    def ending(self, seat: int) -> View:
-        return View(wire.decode(self.endings[seat : seat + 1])[0], self.turns[0].view.rules)
-
-
-def find_problems(records: Sequence[Record]) -> dict[int, str]:
-    """By index, the first thing wrong with each record that is not true. All have one `rules`."""
-    return _Rerun(records, keep_turns=False).problems
-
-
-def play_again(records: Sequence[Record]) -> list[list[PlayedHand] | RecordError]:
-    """Every turn of each game, or what is wrong with it. All have one `rules`."""
-    rerun = _Rerun(records, keep_turns=True)
-    problems = rerun.problems
-    return [
-        RecordError(problems[game]) if game in problems else rerun.hands_of(game)
-        for game in range(len(records))
-    ]
 
 
 def hands_of(record: Record) -> list[PlayedHand]:
-    (hands,) = play_again([record])
-    if isinstance(hands, RecordError):
-        raise hands
-    return hands
+    """Every turn of a game, with the very views that were sent. Raises `RecordError`."""
+    steps: list[dict[int, Turn]] = []
+    rerun = Rerun([record], lambda step: steps.append(step.turns()), with_seeds=True)
+    if rerun.problems:
+        raise RecordError(rerun.problems[0])
+    return [
+        PlayedHand(
+            [turns[slot] for turns in steps if slot in turns],
+            rerun.tables.last_views(np.full(SEATS, slot), np.arange(SEATS)),
+        )
+        for slot in rerun.slots_of(0)
+    ]
 
 
 @dataclass(frozen=True)
@@ -96,8 +63,15 @@ class _RecordedDealer(Dealer):
         return self.given_seeds.take(boards, axis=0)
 
 
-class _Rerun:
-    def __init__(self, records: Sequence[Record], keep_turns: bool) -> None:
+class Rerun:
+    """Plays records that share their rules, showing each step to `watch`."""
+
+    def __init__(
+        self,
+        records: Sequence[Record],
+        watch: Callable[[Step], object] = lambda _: None,
+        with_seeds: bool = False,
+    ) -> None:
         self._records, self._rules = records, records[0].rules
         # Hands past the limit are not played, since the last one within it shows the problem.
         kept = [record.hands[: self._rules.max_hands] for record in records]
@@ -108,30 +82,23 @@ class _Rerun:
         self._number = self._slots - self._first[self._game] + 1
         self._found: dict[int, tuple[int, int, str]] = {}
         self._sound = np.ones(len(self._hands), bool)
-        self._turns: list[list[Turn]] = [[] for _ in self._hands] if keep_turns else []
 
         self._cards = read_cards(self._hands)
         for slot, cause in self._cards.problems.items():
             self._blame(slot, -1, f"hand {self._number[slot]}: {cause}")
         self._points = np.array([hand.points for hand in self._hands])
-        self._tables = self._lay_tables(self._check_deals())
+        self.tables = self._lay_tables(self._check_deals(with_seeds))
         self._substituted_from = self._read_faults()
-        self._play()
+        self._play(watch)
         self._score()
 
     @property
     def problems(self) -> dict[int, str]:
+        """By index, the first thing wrong with each record that is not true."""
         return {game: found[-1] for game, found in sorted(self._found.items())}
 
-    def hands_of(self, game: int) -> list[PlayedHand]:
-        slots = self._slots[self._first[game] : self._first[game + 1]]
-        endings = self._tables.last_views(slots.repeat(SEATS), np.tile(range(SEATS), len(slots)))
-        return [
-            PlayedHand(tuple(self._turns[slot]), rows, int(moons.argmax()) if moons.any() else None)
-            for slot, rows, moons in zip(
-                slots, endings.reshape(-1, SEATS), self._tables.moons[slots], strict=True
-            )
-        ]
+    def slots_of(self, game: int) -> range:
+        return range(self._first[game], self._first[game + 1])
 
     def _blame(self, slot: int, trick: int, cause: str) -> None:
         """Only a game's earliest problem is kept, as later ones may follow from it."""
@@ -140,8 +107,8 @@ class _Rerun:
             self._found[game] = found
         self._sound[slot] = False
 
-    def _check_deals(self) -> Array:
-        """Returns the bots' seeds, which are worked out only if the turns are wanted."""
+    def _check_deals(self, with_seeds: bool) -> Array:
+        """Returns the bots' seeds, or zeros if they are not wanted."""
         seeds = np.zeros((len(self._hands), CARDS + SEATS), np.uint32)
         true = self._cards.dealt.copy()
         for game, record in enumerate(self._records):
@@ -157,7 +124,7 @@ class _Rerun:
                 true[own][: len(known)] = known  # seatings of a board share their deals
                 if len(known) < len(numbers):
                     true[own][len(known) :] = dealer.deal(boards, numbers)[len(known) :]
-                if self._turns and record.seating is not None:
+                if with_seeds and record.seating is not None:
                     seeds[own] = dealer.seeds(boards, numbers, record.seating)
         for slot, seat in np.argwhere(true != self._cards.dealt):
             self._blame(
@@ -191,9 +158,7 @@ class _Rerun:
             for fault in record.faults:
                 who = record.who(fault.seat)
                 if fault is not record.fault_of(fault.seat):
-                    self._blame(
-                        end - 1, _NEVER, f"{who} has two faults, and the first ends its game"
-                    )
+                    self._blame(end - 1, _NEVER, f"{who} has two faults in one game")
                 elif fault.hand and fault.hand > int(end - first):
                     self._blame(end - 1, _NEVER, f"{who} faults in a hand that was never played")
                 elif fault.hand:
@@ -201,51 +166,30 @@ class _Rerun:
                     since[fault.seat, first + fault.hand : end] = 0
         return since
 
-    def _play(self) -> None:
-        tables, cards = self._tables, self._cards
-        faulted = self._substituted_from.min(axis=1) < _NEVER
-        for seat in cycle(range(SEATS)):
-            if not tables.waiting.any():
-                return
-            if not len(slots := tables.waiting[seat].nonzero()[0]):
-                continue
-            seats = np.full_like(slots, seat)
+    def _play(self, watch: Callable[[Step], object]) -> None:
+        tables, cards = self.tables, self._cards
+        faulted = self._substituted_from.min() < _NEVER
+        while len(slots := np.flatnonzero(tables.waiting.any(axis=0))):
+            seats = tables.waiting.argmax(axis=0)[slots]
             passing, count = tables.passing[slots], tables.count[slots]
             legal = tables.legal(slots, seats)
-            moves = np.where(passing, cards.passed[slots, seat], cards.plays[slots, count])
+            moves = np.where(passing, cards.passed[slots, seats], cards.plays[slots, count])
             needed = np.where(passing, PASS_SIZE, 1)
             wrong = (moves & legal != moves) | (np.bitwise_count(moves) != needed)
-            if faulted[seat]:
-                absent = (
-                    np.where(passing, 0, count // SEATS + 1) >= self._substituted_from[seat, slots]
-                )
+            if faulted:
+                trick = np.where(passing, 0, count // SEATS + 1)
+                absent = trick >= self._substituted_from[seats, slots]
                 wrong |= absent & (moves != substitute_moves(legal, needed))
-            if self._turns:
-                for slot, turn in zip(slots, self._look(slots, seats, legal, moves), strict=True):
-                    self._turns[slot].append(turn)
+            step = Step(tables, slots, seats, legal, moves)
+            watch(step)
             if wrong.any():
-                self._refuse(slots[wrong], seats[wrong], legal[wrong], moves[wrong])
-                slots, seats, moves = slots[~wrong], seats[~wrong], moves[~wrong]
-            tables.move(seat, slots, seats, moves)
+                self._refuse(step.only(wrong))
+                step = step.only(~wrong)
+            tables.move(step.seats, step.slots, step.seats, step.moves)
 
-    def _look(self, slots: Array, seats: Array, legal: Array, moves: Array) -> list[Turn]:
-        rows = self._tables.views(slots, seats, legal)
-        views = [View(message, self._rules) for message in wire.decode(rows)]
-        return [
-            Turn(
-                hand=view.hand_number,
-                trick=0 if view.is_passing else view.trick_number,
-                seat=view.seat,
-                view=view,
-                row=rows[index : index + 1],
-                move=cards_in(move),
-            )
-            for index, (view, move) in enumerate(zip(views, moves.tolist(), strict=True))
-        ]
-
-    def _refuse(self, slots: Array, seats: Array, legal: Array, moves: Array) -> None:
-        self._tables.waiting[:, slots] = False
-        for slot, turn in zip(slots, self._look(slots, seats, legal, moves), strict=True):
+    def _refuse(self, step: Step) -> None:
+        self.tables.waiting[:, step.slots] = False
+        for slot, turn in step.turns().items():
             move = " ".join(turn.move)
             if turn.allows(turn.move):
                 cause = f"has faulted, and its substitute would not have chosen {move}"
@@ -255,7 +199,7 @@ class _Rerun:
             self._blame(slot, turn.trick, f"{name_moment(turn.hand, turn.trick)}: {who} {cause}")
 
     def _score(self) -> None:
-        tables, slots = self._tables, self._slots[self._sound]
+        tables, slots = self.tables, self._slots[self._sound]
         over = tables.score_hands(slots)
         for slot in slots[(tables.points[slots] != self._points[slots]).any(axis=1)]:
             cause = _differs("points", self._hands[slot].points, tables.points[slot].tolist())

@@ -9,19 +9,17 @@ from typing import TypeAlias
 
 import trio
 
-from hearts_referee.clock import TimeControl
 from hearts_referee.connection import Connection
 from hearts_referee.deal import Dealer
-from hearts_referee.errors import HostError, UnusableBotError
-from hearts_referee.outcome import Failure, Outcome
+from hearts_referee.errors import HostError
+from hearts_referee.interview import start_error
+from hearts_referee.outcome import Outcome
 from hearts_referee.player import BotPlayer
-from hearts_referee.program import Program
 from hearts_referee.scoresheet import Scoresheet
 from hearts_referee.seating import Seating
-from hearts_referee.shell import name_missing_tool, run_plainly
+from hearts_referee.shell import run_plainly
 from hearts_referee.spec import MatchSpec, Report, Stint
 from hearts_referee.tables import Tables
-from hearts_sdk import Rules
 
 Echo: TypeAlias = Callable[[int, bytes], object]
 
@@ -33,28 +31,6 @@ def play_stint(
 ) -> None:
     """Report on the games several times a second. `echo` gets each bot's output as it comes."""
     run_plainly(_Table(spec, stint, report, echo).run)
-
-
-def start_alone(program: Program, rules: Rules, control: TimeControl) -> float:
-    """Start a bot and end it again. Returns the seconds that it took to start."""
-
-    async def run() -> Connection:
-        async with trio.open_nursery() as nursery:
-            connection = Connection(nursery, program, rules, control)
-            await connection.start()
-            await connection.stop()
-        return connection
-
-    connection = run_plainly(run)
-    if connection.start_failure:
-        raise start_error(program.name, connection.start_failure)
-    return connection.start_seconds
-
-
-def start_error(name: str, failure: Failure) -> UnusableBotError:
-    output = f" Its last output:\n{failure.output}" if failure.output else ""
-    missing = name_missing_tool(failure.output)
-    return UnusableBotError(f"{name} did not start: it {failure.message}.{missing}{output}")
 
 
 class _Table:

@@ -116,7 +116,7 @@ class Tables:
             scores=self.scores.take(slots, axis=0),
         )
 
-    def move(self, bot: int, slots: Array, seats: Array, moves: Array) -> Array:
+    def move(self, bot: int | Array, slots: Array, seats: Array, moves: Array) -> Array:
         """Make a bot's legal moves. Returns the slots whose hand is now played out."""
         self.waiting[bot, slots] = False
         passing = self.passing[slots]

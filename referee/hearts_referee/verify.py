@@ -13,7 +13,7 @@ from typing import TypeAlias
 from hearts_referee.boards import order_at
 from hearts_referee.record import Record, RecordError, parse_record
 from hearts_referee.record_file import LineError, read_lines
-from hearts_referee.rerun import find_problems
+from hearts_referee.rerun import Rerun
 from hearts_referee.workers import WorkerPool
 from hearts_sdk import Rules
 
@@ -105,7 +105,7 @@ def _verify(before: bytes, lines: _Lines) -> Verdict:
         except RecordError as error:
             verdict.problems[number], earlier = str(error), None
     for records in by_rules.values():
-        problems = find_problems(list(records.values()))
+        problems = Rerun(list(records.values())).problems
         for index, (number, record) in enumerate(records.items()):
             if index in problems:
                 verdict.problems[number] = problems[index]

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from hearts_referee.record import Hand, Record, RecordedFault, RecordError
+import numpy as np
+from msgspec import Struct
+
+from hearts_referee import wire
+from hearts_referee.deal import CARDS, Array
+from hearts_referee.record import Record, RecordedFault, RecordError
 from hearts_referee.record_file import LineError, blaming, read_board, read_game, require_hand
-from hearts_referee.rerun import PlayedHand, Turn, play_again
+from hearts_referee.rerun import Rerun
 from hearts_referee.rules_file import describe_rules
+from hearts_referee.spelling import spell
 from hearts_referee.text import one_line
+from hearts_referee.turn import Step
+from hearts_sdk import View
 from hearts_sdk.cards import cards_in
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
-from hearts_sdk.rules import JACK, PENALTY_CARDS, SEATS
+from hearts_sdk.rules import HAND_SIZE, JACK, PENALTY_CARDS, SEATS
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True, gc=False, omit_defaults=True):
     seat: int
     cards: str
     legal: str
@@ -27,15 +33,13 @@ class Move:
     substitute: bool = False
 
 
-@dataclass(frozen=True)
-class TrickStory:
+class TrickStory(Struct, frozen=True, gc=False):
     plays: list[Move]
     taker: int
     points: int
 
 
-@dataclass(frozen=True)
-class HandStory:
+class HandStory(Struct, frozen=True):
     """Sequences of four are by seat."""
 
     direction: str
@@ -50,8 +54,7 @@ class HandStory:
     """After this hand."""
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(Struct, frozen=True):
     game: int
     board: int
     rules: str
@@ -73,14 +76,14 @@ def tell_stories(
 
     Raises `RecordError` if `game` is not a true record. Others that are not go to `left_out`.
     """
-    stories = {}
-    for (number, record), hands in zip(board.items(), play_again([*board.values()]), strict=True):
-        if not isinstance(hands, RecordError):
-            stories[number] = _story(number, record, hands)
+    narrator, stories = _Narrator([*board.values()]), {}
+    for index, (number, record) in enumerate(board.items()):
+        if index not in narrator.problems:
+            stories[number] = _story(number, record, narrator.hands(index, record))
         elif number == game:
-            raise hands
+            raise RecordError(narrator.problems[index])
         else:
-            left_out(number, hands)
+            left_out(number, RecordError(narrator.problems[index]))
     return stories
 
 
@@ -99,7 +102,7 @@ def read_stories(
     return game, stories
 
 
-def _story(game: int, record: Record, hands: list[PlayedHand]) -> Story:
+def _story(game: int, record: Record, hands: list[HandStory]) -> Story:
     return Story(
         game=game,
         board=record.board,
@@ -109,7 +112,7 @@ def _story(game: int, record: Record, hands: list[PlayedHand]) -> Story:
         ),
         deals_checked=bool(record.secret),
         seats=[one_line(name, 60) for name in record.seats],
-        hands=[_hand(record, *pair) for pair in zip(record.hands, hands, strict=True)],
+        hands=hands,
         places=record.places,
         winners=record.winners,
         faults=[
@@ -123,33 +126,65 @@ def _what(fault: RecordedFault) -> str:
     return one_line(fault.what, 400)
 
 
-def _hand(record: Record, hand: Hand, played: PlayedHand) -> HandStory:
-    notes = {(note.seat, note.trick): note.text for note in hand.notes}
+class _Narrator:
+    """Keeps turns in arrays as they are played: a site tells a story for each page it serves."""
 
-    def move(turn: Turn) -> Move:
-        fault, now = record.fault_of(turn.seat), (turn.hand, turn.trick)
-        since = (fault.hand, fault.trick) if fault and fault.hand else None
-        return Move(
-            seat=turn.seat,
-            cards=" ".join(turn.move),
-            legal=" ".join(turn.view.legal),
-            note=one_line(notes.get((turn.seat, turn.trick), ""), MOST_NOTE_CHARACTERS),
-            fault=_what(fault) if fault and since == now else "",
-            substitute=since is not None and since <= now,
+    def __init__(self, records: Sequence[Record]) -> None:
+        # By slot, a column for each play and then for each seat's pass.
+        shape = sum(min(len(each.hands), each.rules.max_hands) for each in records), CARDS + SEATS
+        self._seats, self._legal = np.zeros((2, *shape), np.int64)
+        self._held = np.zeros((shape[0], SEATS), np.int64)
+        self._rerun = Rerun(records, self._watch)
+        self.problems = self._rerun.problems
+
+    def _watch(self, step: Step) -> None:
+        tables, slots = step.tables, step.slots
+        column = np.where(tables.passing[slots], CARDS + step.seats, tables.count[slots])
+        self._seats[slots, column], self._legal[slots, column] = step.seats, step.legal
+        opening = slots[column == 0]
+        self._held[opening] = tables.hands[opening]
+
+    def hands(self, index: int, record: Record) -> list[HandStory]:
+        tables, slots = self._rerun.tables, np.array(self._rerun.slots_of(index))
+        endings = wire.decode(tables.last_views(slots, np.zeros_like(slots)))
+        return [
+            self._hand(record, slot, View(message, tables.rules))
+            for slot, message in zip(slots, endings, strict=True)
+        ]
+
+    def _hand(self, record: Record, slot: int, ending: View) -> HandStory:
+        number = ending.hand_number
+        hand = record.hands[number - 1]
+        notes = {(n.seat, n.trick): one_line(n.text, MOST_NOTE_CHARACTERS) for n in hand.notes}
+        faults = {fault.seat: fault for fault in record.faults if fault.hand}
+        seats, legal = self._seats[slot].tolist(), _names(self._legal[slot])
+
+        def move(column: int, trick: int, cards: str) -> Move:
+            seat = seats[column]
+            note, fault = notes.get((seat, trick), ""), faults.get(seat)
+            if not fault or (since := (fault.hand or 0, fault.trick)) > (number, trick):
+                return Move(seat, cards, legal[column], note)
+            what = _what(fault) if since == (number, trick) else ""
+            return Move(seat, cards, legal[column], note, what, substitute=True)
+
+        plays = [move(at, at // SEATS + 1, card) for at, card in enumerate(hand.plays.split())]
+        shooters = self._rerun.tables.moons[slot].nonzero()[0].tolist()
+        return HandStory(
+            direction=ending.direction.name.lower(),
+            dealt=hand.dealt,
+            passes=[
+                move(CARDS + seat, 0, cards) for seat, cards in enumerate(hand.passed) if cards
+            ],
+            held=_names(self._held[slot]),
+            tricks=[
+                TrickStory(plays[at : at + SEATS], trick.taker, trick.points)
+                for at, trick in zip(range(0, CARDS, SEATS), ending.tricks, strict=True)
+            ],
+            shooter=shooters[0] if shooters else None,
+            points=ending.points,
+            scores=ending.scores,
         )
 
-    turns = [turn for turn in played.turns if turn.trick]
-    plays, ending = [move(turn) for turn in turns], played.ending(0)
-    return HandStory(
-        direction=ending.direction.name.lower(),
-        dealt=hand.dealt,
-        passes=sorted((move(t) for t in played.turns if not t.trick), key=lambda m: m.seat),
-        held=[" ".join(t.view.hand) for t in sorted(turns[:SEATS], key=lambda turn: turn.seat)],
-        tricks=[
-            TrickStory(plays[index * SEATS :][:SEATS], trick.taker, trick.points)
-            for index, trick in enumerate(ending.tricks)
-        ],
-        shooter=played.shooter,
-        points=ending.points,
-        scores=ending.scores,
-    )
+
+def _names(sets: Array) -> list[str]:
+    return [text.decode() for text in spell(sets, HAND_SIZE).tolist()]
