@@ -40,7 +40,7 @@ class Summary:
             print(printable(self._as_text()))
         for label, bot in zip(self.labels, tally.bots, strict=True):
             for outcome, fault in bot.first_faults.values():
-                tell("\n" + self._explain(label, outcome, fault, bot.faults[fault.failure.cause]))
+                tell("\n" + explain_fault(label, outcome, fault, bot.faults[fault.failure.cause]))
             slow = bot.seconds_per_decision > LADDER_CLOCK.allowance
             if slow and self.spec.time_control != NO_CLOCK:
                 tell(
@@ -78,18 +78,19 @@ class Summary:
             "fillers": bots[self.named :],
         }
 
-    def _explain(self, label: str, outcome: Outcome, fault: Fault, times: int) -> str:
-        failure = fault.failure
-        moment = f"trick {fault.trick}" if fault.trick else "the pass"
-        lines = [
-            f"{label} {failure.message}.",
-            f"  board {outcome.board}, seating {outcome.seating}, hand {fault.hand}, {moment}: "
-            f"{fault.position}",
-            f"  This is the first of {count(times, f'{failure.cause} fault')}." * (times > 1),
-        ]
-        if failure.output:
-            lines += ["  Its last output:", textwrap.indent(failure.output, "    ")]
-        return "\n".join(filter(None, lines))
+
+def explain_fault(label: str, outcome: Outcome, fault: Fault, times: int) -> str:
+    failure = fault.failure
+    moment = f"trick {fault.trick}" if fault.trick else "the pass"
+    lines = [
+        f"{label} {failure.message}.",
+        f"  board {outcome.board}, seating {outcome.seating}, hand {fault.hand}, {moment}: "
+        f"{fault.position}",
+        f"  This is the first of {count(times, f'{failure.cause} fault')}." * (times > 1),
+    ]
+    if failure.output:
+        lines += ["  Its last output:", textwrap.indent(failure.output, "    ")]
+    return "\n".join(filter(None, lines))
 
 
 def _row(label: str, bot: BotTally) -> list[str]:
