@@ -1,0 +1,64 @@
+package hearts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
+
+/** Speaks to the stdio bridge: a line of JSON comes in, and a line of cards goes out. */
+final class Answerer {
+  private final Supplier<Bot> newBot;
+  private final Map<Long, Bot> bots = new HashMap<>();
+  private final Fields rules = new Fields(System.getenv().getOrDefault("HEARTS_START", "{}"));
+
+  Answerer(Supplier<Bot> newBot) {
+    this.newBot = newBot;
+  }
+
+  void run() {
+    PrintStream answers = System.out;
+    System.setOut(System.err);
+    for (var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator();
+        lines.hasNext(); ) {
+      String answer = answer(new Fields(lines.next())).replace('\n', ' ');
+      answers.writeBytes((answer + "\n").getBytes(UTF_8));
+      answers.flush();
+    }
+    System.exit(0); // even if the bot has threads of its own
+  }
+
+  private String answer(Fields fields) {
+    for (String game : fields.list("endedGames")) bots.remove(Long.valueOf(game));
+    View view = new View(fields, rules);
+    try {
+      Bot bot = bots.computeIfAbsent(view.game, game -> newBot.get());
+      StringJoiner cards = new StringJoiner(" ");
+      for (Card card : view.isPassing ? bot.passCards(view) : List.of(bot.play(view))) {
+        cards.add(card.toString());
+      }
+      if (cards.length() == 0) throw new IllegalStateException("passCards returned no cards");
+      return view.noted.isEmpty() ? cards.toString() : cards + " # " + view.noted;
+    } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
+      error.printStackTrace();
+      return "! " + trace(error);
+    }
+  }
+
+  /** The author's calls, innermost first, and then the reason, which the referee quotes. */
+  private static String trace(Throwable error) {
+    StringJoiner lines = new StringJoiner("\\n");
+    StackTraceElement[] frames = error.getStackTrace();
+    for (int at = 0; at < Math.min(frames.length, 10); at++) {
+      if (frames[at].getClassName().equals(Answerer.class.getName())) break;
+      lines.add("  at " + frames[at]);
+    }
+    String reason = error.toString();
+    return lines.add(reason.substring(0, Math.min(reason.length(), 300))).toString();
+  }
+}
