@@ -4,7 +4,7 @@ OBJECTS := $(patsubst %.cpp,build/%.o,$(wildcard *.cpp))
 
 # -rdynamic lets the trace of an exception name your functions.
 bot: build/hearts.o $(OBJECTS)
-	$(CXX) $(LDFLAGS) -rdynamic -pthread $^ $$(pkg-config --libs grpc++ protobuf) -ldl $(LDLIBS) -o $@
+	$(CXX) $(LDFLAGS) -rdynamic -pthread $^ $$(cat build/libraries) -ldl $(LDLIBS) -o $@
 
 build/%.o: %.cpp $(wildcard *.h *.hpp) hearts/hearts.hpp
 	@mkdir -p build

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <memory>
 #include <unordered_map>
@@ -41,9 +42,8 @@ inline Rules read_rules(const v1::Rules& message) {
   return rules;
 }
 
-inline View read_view(const v1::View& message, const Rules& rules) {
-  View view{};
-  view.rules = &rules;
+// `view` comes with the rules and the clock filled in.
+inline View read_view(const v1::View& message, View view) {
   view.game = message.game();
   view.rng.state = view.seed = message.seed();
   view.seat = message.seat();
@@ -106,6 +106,9 @@ class Answerer {
   v1::StartResponse answer(const v1::StartRequest& request) {
     games_.clear();  // a bot started by hand outlives a seating, and game keys are used again
     rules_ = read_rules(request.rules());
+    terms_.rules = &rules_;
+    terms_.allowance =
+        request.has_time_control() ? request.time_control().allowance_seconds() : HUGE_VAL;
     v1::StartResponse reply;
     reply.set_protocol_version(1);
     reply.set_wants_ended_hands(wants_ended_hands_);
@@ -113,9 +116,10 @@ class Answerer {
   }
 
   v1::DecideResponse answer(const v1::DecideRequest& request) {
+    terms_.bank = request.bank_seconds();
     for (const auto& message : request.ended_hands()) {
       Game& game = games_[message.game()];
-      auto failure = attempt([&] { bot(game).hand_ended(read_view(message, rules_)); });
+      auto failure = attempt([&] { bot(game).hand_ended(read_view(message, terms_)); });
       if (!failure.empty()) game.failure = failure;
     }
     for (auto key : request.ended_games()) games_.erase(key);
@@ -128,7 +132,7 @@ class Answerer {
       std::string* move = reply.add_moves();
       if (failure.empty()) {
         failure = attempt([&] {
-          View view = read_view(message, rules_);
+          View view = read_view(message, terms_);
           *move = view.is_passing ? spell(bot(game).pass_cards(view)) : bot(game).play(view).name();
           if (!view.noted.empty()) (*reply.mutable_notes())[index] = sendable(view.noted, 200);
         });
@@ -158,6 +162,7 @@ class Answerer {
   Bot* (*new_bot_)();
   bool wants_ended_hands_;
   Rules rules_{};
+  View terms_{};
   std::unordered_map<std::uint32_t, Game> games_;
 };
 

@@ -69,6 +69,8 @@ struct Random {
 // All that a seat knows when it must decide. bot.proto describes each field in full.
 struct View {
   const Rules* rules;
+  double allowance;    // the seconds allowed for each decision; infinite if there is no clock
+  double bank;         // spare seconds, shared with the other games that this process is playing
   std::uint32_t game;  // tells this game from the others that this process is playing
   std::uint32_t seed;  // the seed of `rng`, for those who use another generator
   int seat;            // 0 to 3; the seat after yours is on your left

@@ -32,7 +32,7 @@ type answerer struct {
 	wantsEndedHands bool
 	// A bot started by hand may still be in a call that its referee gave up on.
 	busy  sync.Mutex
-	rules *pb.Rules
+	terms *pb.StartRequest
 	bots  map[uint32]Bot
 	// HandEnded has no decision of its own, so its failure goes to that game's next one.
 	failures map[uint32]string
@@ -42,7 +42,7 @@ func (a *answerer) start(request *pb.StartRequest) any {
 	a.busy.Lock()
 	defer a.busy.Unlock()
 	// A bot started by hand outlives a seating, and game keys are used again.
-	a.rules, a.bots, a.failures = request.Rules, map[uint32]Bot{}, map[uint32]string{}
+	a.terms, a.bots, a.failures = request, map[uint32]Bot{}, map[uint32]string{}
 	return &pb.StartResponse{ProtocolVersion: 1, WantsEndedHands: a.wantsEndedHands}
 }
 
@@ -50,7 +50,7 @@ func (a *answerer) decide(request *pb.DecideRequest) any {
 	a.busy.Lock()
 	defer a.busy.Unlock()
 	for _, message := range request.EndedHands {
-		view := newView(message, a.rules)
+		view := newView(message, a.terms, request.BankSeconds)
 		if failure := try(func() { a.bot(view).(HandWatcher).HandEnded(view) }); failure != "" {
 			a.failures[view.Game] = failure
 		}
@@ -65,7 +65,7 @@ func (a *answerer) decide(request *pb.DecideRequest) any {
 		Notes:  map[uint32]string{},
 	}
 	for index, message := range request.Views {
-		view := newView(message, a.rules)
+		view := newView(message, a.terms, request.BankSeconds)
 		failure := a.failures[view.Game]
 		delete(a.failures, view.Game)
 		if failure == "" {

@@ -2,6 +2,7 @@ package hearts
 
 import (
 	"fmt"
+	"math"
 	"math/rand"
 
 	"bot/hearts/pb"
@@ -10,10 +11,12 @@ import (
 // View is all that a seat knows when it must decide. bot.proto describes each field in full.
 type View struct {
 	Rules      *pb.Rules
-	Game       uint32 // tells this game from the others that this process is playing
-	Seed       uint32 // the seed of Rand, for those who use another generator
-	Seat       int    // 0 to 3; the seat after yours is on your left
-	HandNumber int    // 1 in the first hand of a game
+	Allowance  float64 // the seconds allowed for each decision; +Inf if there is no clock
+	Bank       float64 // spare seconds, shared with the other games that this process is playing
+	Game       uint32  // tells this game from the others that this process is playing
+	Seed       uint32  // the seed of Rand, for those who use another generator
+	Seat       int     // 0 to 3; the seat after yours is on your left
+	HandNumber int     // 1 in the first hand of a game
 	Direction  pb.Direction
 	IsPassing  bool
 	Hand       []Card // your cards, sorted by rank and then suit
@@ -29,9 +32,15 @@ type View struct {
 	rand *rand.Rand
 }
 
-func newView(message *pb.View, rules *pb.Rules) *View {
+func newView(message *pb.View, start *pb.StartRequest, bank float64) *View {
+	allowance := math.Inf(1)
+	if start.TimeControl != nil {
+		allowance = start.TimeControl.AllowanceSeconds
+	}
 	return &View{
-		Rules:      rules,
+		Rules:      start.Rules,
+		Allowance:  allowance,
+		Bank:       bank,
 		Game:       message.Game,
 		Seed:       message.Seed,
 		Seat:       int(message.Seat),

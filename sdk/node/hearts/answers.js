@@ -9,7 +9,7 @@ const MOST_ERROR_BYTES = 1500;
 
 class Answerer {
   #Bot;
-  #rules;
+  #terms;
   #bots = new Map();
   // handEnded has no decision of its own, so its failure goes to that game's next one.
   #failures = new Map();
@@ -22,14 +22,16 @@ class Answerer {
     // A bot started by hand outlives a seating, and game keys are used again.
     this.#bots.clear();
     this.#failures.clear();
-    this.#rules = request.rules;
+    const allowance = request.timeControl?.allowanceSeconds ?? Infinity;
+    this.#terms = { rules: request.rules, allowance, bank: 0 };
     return { protocolVersion: 1, wantsEndedHands: "handEnded" in this.#Bot.prototype };
   }
 
   async decide(request) {
+    this.#terms.bank = request.bankSeconds;
     for (const message of request.endedHands) {
       try {
-        await this.#bot(message.game).handEnded(new View(message, this.#rules));
+        await this.#bot(message.game).handEnded(new View(message, this.#terms));
       } catch (error) {
         this.#failures.set(message.game, report(error));
       }
@@ -40,7 +42,7 @@ class Answerer {
     }
     const reply = { moves: [], errors: {}, notes: {} };
     for (const [index, message] of request.views.entries()) {
-      const view = new View(message, this.#rules);
+      const view = new View(message, this.#terms);
       reply.moves.push("");
       if (this.#failures.has(view.game)) {
         reply.errors[index] = this.#failures.get(view.game);

@@ -14,11 +14,15 @@ class View {
   /** What was last given to `note`. */
   noted = "";
 
-  constructor(message, rules) {
+  constructor(message, { rules, allowance, bank }) {
     this.#message = message;
     this.#state = message.seed;
     /** The rules in force, as in `rules.jackOfDiamonds`. */
     this.rules = rules;
+    /** @type {number} The seconds allowed for each decision; Infinity if there is no clock. */
+    this.allowance = allowance;
+    /** @type {number} Spare seconds, shared with the other games that this process is playing. */
+    this.bank = bank;
     /** @type {number} Tells this game from the others that this process is playing. */
     this.game = message.game;
     /** @type {number} The seed of `random`, for those who use another generator. */

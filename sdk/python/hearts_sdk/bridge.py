@@ -46,9 +46,11 @@ class Bridge(Answerer):
         self._command = command
         self._pipes: Pipes | None = None
         self._ended_games: list[int] = []
+        self._bank = 0.0
 
     def start(self, request: messages.StartRequest) -> messages.StartResponse:
         self.close()
+        self._bank, self._ended_games = request.time_control.bank_seconds, []
         settings = MessageToJson(request, indent=None, always_print_fields_with_no_presence=True)
         self._pipes = Pipes(self._command, {START_VARIABLE: settings})
         # Only an answer shows that the program has loaded, and the clock must not start before.
@@ -72,6 +74,7 @@ class Bridge(Answerer):
         self._ended_games.append(game)
 
     def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+        self._bank = request.bank_seconds
         answers = self._ask(request.views) if request.views else []
         reply.moves.extend([answer.move for answer in answers])
         for index, (_, note, error) in enumerate(answers):
@@ -123,7 +126,8 @@ class Bridge(Answerer):
 
     def _lines(self, views: Sequence[messages.View]) -> str:
         ended, self._ended_games = self._ended_games, []
-        return "".join([view_line(views[0], ended), *map(view_line, views[1:])])
+        first = view_line(views[0], self._bank, ended)
+        return first + "".join([view_line(view, self._bank) for view in views[1:]])
 
 
 def _fits(answer: Answer | None, view: messages.View) -> bool:

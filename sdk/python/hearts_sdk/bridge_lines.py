@@ -16,14 +16,14 @@ _CARDS = re.compile(r"(?:(?:10|[2-9TJQKA])[CDHS][ ,]*)+", re.IGNORECASE)
 _MOST_ERROR_BYTES = 1500
 
 
-def view_line(view: messages.View, ended_games: Sequence[int] = ()) -> str:
-    """Protobuf's JSON mapping of a view, with every field present, and `endedGames` added.
+def view_line(view: messages.View, bank: float, ended_games: Sequence[int] = ()) -> str:
+    """Protobuf's JSON mapping of a view, with every field present, and two of the call's.
 
     It is spelled out because `json_format` would take most of a simple bot's time.
     """
     lists = (
         f'"playedBy":{view.played_by[:]},"points":{view.points[:]},"scores":{view.scores[:]},'
-        f'"endedGames":{list(ended_games)}'
+        f'"endedGames":{list(ended_games)},"bankSeconds":{bank:.3f}'
     )
     return (
         f'{{"game":{view.game},"seed":{view.seed},"phase":"{_PHASES[view.phase]}",'

@@ -15,7 +15,11 @@ import java.util.function.Supplier;
 final class Answerer {
   private final Supplier<Bot> newBot;
   private final Map<Long, Bot> bots = new HashMap<>();
-  private final Fields rules = new Fields(System.getenv().getOrDefault("HEARTS_START", "{}"));
+  private final Fields start = new Fields(System.getenv().getOrDefault("HEARTS_START", "{}"));
+  private final double allowance =
+      start.has("timeControl")
+          ? Double.parseDouble(start.text("allowanceSeconds"))
+          : Double.POSITIVE_INFINITY;
 
   Answerer(Supplier<Bot> newBot) {
     this.newBot = newBot;
@@ -24,8 +28,8 @@ final class Answerer {
   void run() {
     PrintStream answers = System.out;
     System.setOut(System.err);
-    for (var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator();
-        lines.hasNext(); ) {
+    var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator();
+    while (lines.hasNext()) {
       String answer = answer(new Fields(lines.next())).replace('\n', ' ');
       answers.writeBytes((answer + "\n").getBytes(UTF_8));
       answers.flush();
@@ -35,7 +39,7 @@ final class Answerer {
 
   private String answer(Fields fields) {
     for (String game : fields.list("endedGames")) bots.remove(Long.valueOf(game));
-    View view = new View(fields, rules);
+    View view = new View(fields, start, allowance);
     try {
       Bot bot = bots.computeIfAbsent(view.game, game -> newBot.get());
       StringJoiner cards = new StringJoiner(" ");

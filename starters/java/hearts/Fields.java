@@ -39,6 +39,10 @@ public final class Fields {
     return items;
   }
 
+  boolean has(String key) {
+    return json.contains('"' + key + "\":");
+  }
+
   private int start(String key) {
     int at = json.indexOf('"' + key + "\":");
     if (at < 0) throw new IllegalArgumentException("there is no " + key + " in " + json);

@@ -15,6 +15,10 @@ public final class View {
 
   /** The rules in force, as in {@code rules.number("jackOfDiamonds")}. */
   public final Fields rules;
+  /** The seconds allowed for each decision; infinite if there is no clock. */
+  public final double allowance;
+  /** Spare seconds, shared with the other games that this process is playing. */
+  public final double bank;
   /** Tells this game from the others that this process is playing. */
   public final long game;
   /** The seed of rng, for those who use another generator. */
@@ -48,8 +52,10 @@ public final class View {
 
   String noted = "";
 
-  View(Fields fields, Fields rules) {
+  View(Fields fields, Fields rules, double allowance) {
     this.rules = rules;
+    this.allowance = allowance;
+    bank = Double.parseDouble(fields.text("bankSeconds"));
     game = fields.number("game");
     seed = fields.number("seed");
     rng = new Random(seed);
