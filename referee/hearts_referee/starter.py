@@ -43,9 +43,11 @@ class Starter:
 
     @property
     def argument(self) -> str:
-        """The folder as it must be typed, so as not to pass for a sample or an option."""
+        """The folder as it must be typed, so as not to pass for a sample, an option or home."""
         text = str(self.folder)
-        return shlex.quote(f"./{text}" if text in sample_names() or text[0] in "-~" else text)
+        if text.startswith("~"):
+            text = os.path.abspath(text)
+        return shlex.quote(f"./{text}" if text in sample_names() or text[0] == "-" else text)
 
 
 def create_starter(folder: Path, language: str = "python") -> Starter:

@@ -34,8 +34,12 @@ def test_all_five_starters_pass_check_and_play_one_another(tmp_path):
 def test_the_manuals_stdio_bot_plays_and_a_stray_print_is_named(tmp_path):
     needs("perl")
     page = (ROOT / "docs/languages.md").read_text()
-    manifest, source = (re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("toml", "perl"))
-    chatty = source.replace("    print ", '    print "hello\\n" if $view->{handNumber} == 2;\n    print ')
+    manifest, source = (
+        re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("toml", "perl")
+    )
+    chatty = source.replace(
+        "    print ", '    print "hello\\n" if $view->{handNumber} == 2;\n    print '
+    )
     for name, text in ("quiet", source), ("chatty", chatty):
         (tmp_path / name).mkdir()
         (tmp_path / name / "bot.toml").write_text(manifest.replace("camel", name))

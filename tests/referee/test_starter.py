@@ -41,7 +41,9 @@ def test_a_starter_is_a_whole_bot(tmp_path, language):
         ("bot.py", "bot.py"),
     ],
 )
-def test_any_folder_name_gives_a_bot_and_a_command_that_finds_it(tmp_path, monkeypatch, folder, name):
+def test_any_folder_name_gives_a_bot_and_a_command_that_finds_it(
+    tmp_path, monkeypatch, folder, name
+):
     monkeypatch.chdir(tmp_path)
     [typed] = shlex.split(create_starter(Path(folder)).argument)
     assert not typed.startswith("-")
