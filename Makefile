@@ -5,7 +5,7 @@ BIN := .venv/bin
 GENERATOR := grpcio-tools==1.66.2
 GENERATED := sdk/python/hearts_sdk/_proto
 
-.PHONY: install demo test lint proto proto-check bench
+.PHONY: install demo test lint proto proto-go proto-check bench
 
 install: .venv/installed
 
@@ -42,6 +42,11 @@ proto: .venv/generator/installed
 	.venv/generator/bin/python -m grpc_tools.protoc -Iproto \
 		--python_out=.venv/generator --pyi_out=.venv/generator hearts/v1/bot.proto
 	cp .venv/generator/hearts/v1/bot_pb2.py* $(GENERATED)/
+
+proto-go: .venv/generator/installed
+	protoc -Iproto hearts/v1/bot.proto \
+		--go_out=paths=source_relative,Mhearts/v1/bot.proto=bot/hearts/pb:.venv/generator
+	cp .venv/generator/hearts/v1/bot.pb.go sdk/go/hearts/pb/
 
 proto-check: proto
 	git diff --exit-code -- $(GENERATED)

@@ -11,7 +11,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 @pytest.fixture(autouse=True, scope="session")
 def _private_folders(tmp_path_factory):
     """Keep builds and bots' logs out of the real cache and temporary folders."""
+    base = tmp_path_factory.getbasetemp()
+    whole_run = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base  # so it builds once
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HEARTS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("HEARTS_CACHE", str(whole_run / "cache"))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))
         yield

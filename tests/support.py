@@ -12,6 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from hearts_referee.errors import HostError
+from hearts_referee.sandbox import require_sandbox
+
 ROOT = Path(__file__).resolve().parents[1]
 HEARTS = str(Path(sys.executable).with_name("hearts"))
 
@@ -36,6 +39,13 @@ def unavailable(what):
 
 def needs(tool):
     return shutil.which(tool) or unavailable(tool)
+
+
+def needs_sandbox():
+    try:
+        require_sandbox()
+    except HostError as error:
+        unavailable(f"the sandbox: {error}")
 
 
 def write_bot(folder, name, source="class Mine(Lowest): pass"):
