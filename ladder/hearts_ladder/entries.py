@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from hearts_ladder.database import next_id
-from hearts_ladder.schema import bots, versions
+from hearts_ladder.schema import accounts, bots, ladder, versions
 from hearts_referee.errors import InputError
 from hearts_referee.program import FILLER
 
 # The sample that fills short tables and anchors the scale. A source is "sample:" and a sample's
-# name, or else a bot's full path.
+# name, "account:" and an account's number, or else a bot's full path.
 HOUSE_SOURCE = f"sample:{FILLER}"
+UPLOAD_SOURCE = "account:"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,14 @@ class Version:
     number: int
     hash: str
     active: bool
+    account_id: int | None = None
+    owner: str | None = None
+    paused: str | None = None  # why; private to its owner
+
+    @property
+    def uploaded(self) -> bool:
+        """If so it is a stranger's code, and runs in the sandbox or not at all."""
+        return self.source.startswith(UPLOAD_SOURCE)
 
 
 def read_versions(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Version]:
@@ -39,8 +48,12 @@ def read_versions(connection: sa.Connection, *conditions: sa.ColumnElement[bool]
         versions.c.number,
         versions.c.hash,
         sa.func.coalesce(bots.c.active_number, 0) == versions.c.number,
+        bots.c.account_id,
+        accounts.c.name,
+        versions.c.paused,
     )
-    query = query.join_from(versions, bots).where(*conditions).order_by(versions.c.id)
+    query = query.select_from(versions.join(bots).outerjoin(accounts))
+    query = query.where(*conditions).order_by(versions.c.id)
     return [Version(*row) for row in connection.execute(query)]
 
 
@@ -48,16 +61,28 @@ def active_versions(connection: sa.Connection) -> list[Version]:
     return read_versions(connection, bots.c.active_number == versions.c.number)
 
 
-def add_bot(connection: sa.Connection, own_name: str, source: str) -> int:
+def add_bot(
+    connection: sa.Connection, own_name: str, source: str, account_id: int | None = None
+) -> int:
     """Adds a bot with no version yet. If its name is taken it becomes `name #2`, and so on."""
-    taken = set(connection.scalars(sa.select(bots.c.name)))
-    names = itertools.chain([own_name], (f"{own_name} #{n}" for n in itertools.count(2)))
-    name = next(name for name in names if name not in taken)
     bot_id = next_id(connection, bots)
+    name = _free_name(connection, own_name, bot_id)
     connection.execute(
-        sa.insert(bots).values(id=bot_id, name=name, own_name=own_name, source=source)
+        sa.insert(bots).values(
+            id=bot_id, name=name, own_name=own_name, source=source, account_id=account_id
+        )
     )
     return bot_id
+
+
+def rename(connection: sa.Connection, bot_id: int, own_name: str) -> None:
+    _change(connection, bot_id, own_name=own_name, name=_free_name(connection, own_name, bot_id))
+
+
+def _free_name(connection: sa.Connection, own_name: str, bot_id: int) -> str:
+    taken = set(connection.scalars(sa.select(bots.c.name).where(bots.c.id != bot_id)))
+    names = itertools.chain([own_name], (f"{own_name} #{n}" for n in itertools.count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def add_version(connection: sa.Connection, bot_id: int, content_hash: str, now: float) -> Version:
@@ -80,6 +105,16 @@ def activate(connection: sa.Connection, version: Version) -> None:
     _change(connection, version.bot_id, active_number=version.number)
 
 
+def deactivate(connection: sa.Connection, bot_id: int) -> None:
+    _change(connection, bot_id, active_number=None)
+
+
+def set_paused(connection: sa.Connection, version_id: int, why: str | None, now: float) -> None:
+    change = sa.update(versions).filter_by(id=version_id)
+    connection.execute(change.values(paused=why, paused_at=now if why else None))
+    note_change(connection)
+
+
 def move(connection: sa.Connection, bot_id: int, source: str) -> None:
     _change(connection, bot_id, source=source)
 
@@ -90,8 +125,18 @@ def retire(connection: sa.Connection, name: str) -> None:
     if name not in playing:
         others = ", ".join(sorted(playing)) or "no bots"
         raise InputError(f"No bot named {name!r} is playing. The ladder has {others}.")
-    _change(connection, playing[name], active_number=None)
+    deactivate(connection, playing[name])
 
 
 def _change(connection: sa.Connection, bot_id: int, **values: object) -> None:
     connection.execute(sa.update(bots).where(bots.c.id == bot_id).values(**values))
+    note_change(connection)
+
+
+def note_change(connection: sa.Connection) -> None:
+    """Marks all standings worked out so far as out of date."""
+    connection.execute(sa.update(ladder).values(changes=ladder.c.changes + 1))
+
+
+def count_changes(connection: sa.Connection) -> int:
+    return int(connection.scalar(sa.select(ladder.c.changes)) or 0)

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from hearts_ladder.database import next_id
-from hearts_ladder.match import Match, Result
+from hearts_ladder.entries import note_change
+from hearts_ladder.match import Match, Result, Tally
 from hearts_ladder.running_totals import add_tallies, add_totals
 from hearts_ladder.schema import POSITIONS, MatchState, matches, results
-from hearts_ladder.totals import packed
+from hearts_ladder.totals import packed, unpacked
 
 
 def read_matches(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Match]:
@@ -69,4 +70,20 @@ def finish(connection: sa.Connection, match: Match, result: Result, now: float) 
     )
     add_totals(connection, match.stage, result.totals)
     add_tallies(connection, match.stage, result.tallies)
+    note_change(connection)
+    return True
+
+
+def void(connection: sa.Connection, match_id: int) -> bool:
+    """Takes a result out of every count, and keeps its records. False unless it was finished."""
+    query = sa.select(matches.c.stage, results.c.totals, results.c.tallies)
+    finished = matches.c.id == match_id, matches.c.state == MatchState.FINISHED
+    row = connection.execute(query.join_from(matches, results).where(*finished)).first()
+    if row is None:
+        return False
+    connection.execute(sa.update(matches).where(*finished).values(state=MatchState.VOID))
+    tallies = {int(version): Tally(**tally) for version, tally in row.tallies.items()}
+    add_totals(connection, row.stage, unpacked(row.totals)[0], sign=-1)
+    add_tallies(connection, row.stage, tallies, sign=-1)
+    note_change(connection)
     return True

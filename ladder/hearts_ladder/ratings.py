@@ -52,6 +52,12 @@ class Fit:
         meetings = int(self._meetings[pair])
         return (float(1 + self._margins[pair] / meetings) / 2 if meetings else None), meetings
 
+    def opponents(self, bot: int) -> list[tuple[int, float | None, int]]:
+        """Each bot that it has met, in the field or not, with their `head_to_head`."""
+        bots = np.flatnonzero(np.diff(self._index, prepend=-1))
+        met = bots[self._meetings[self._index[bot]] > 0].tolist()
+        return [(other, *self.head_to_head(bot, other)) for other in met]
+
 
 def fit(totals: Totals, field: Collection[int], anchor: int | None = None) -> Fit:
     """Rates the bots in `field` from all of `totals`, which may hold other bots too.

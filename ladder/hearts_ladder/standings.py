@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
 from hearts_ladder.match import Tally
 from hearts_ladder.ratings import Fit, Rating, fit
 from hearts_ladder.running_totals import read_tallies, read_totals
-from hearts_ladder.schema import MAIN_STAGE
+from hearts_ladder.schema import MAIN_STAGE, hosting
 from hearts_ladder.totals import GAMES
 
 PROVISIONAL_UNDER = 400  # games
@@ -51,6 +52,7 @@ class Standings:
     bots: list[Standing]  # best first
     anchored: bool  # whether 1500 is the house bot, rather than the mean
     fit: Fit
+    hosted: bool = False
 
     def head_to_head(self) -> list[list[float | None]]:
         """How often each bot placed ahead of each other, a tie as half; None if they never met."""
@@ -59,6 +61,10 @@ class Standings:
 
     def as_json(self, *, head_to_head: bool = False) -> dict[str, Any]:
         bots = [bot.as_json() for bot in self.bots]
+        if self.hosted:
+            for bot, version in zip(bots, (each.version for each in self.bots), strict=True):
+                bot["owner"], bot["paused"] = version.owner, version.paused is not None
+                bot["bot_id"], bot["version_id"] = version.bot_id, version.id
         if head_to_head:
             for bot, shares in zip(bots, self.head_to_head(), strict=True):
                 bot["head_to_head"] = {
@@ -69,8 +75,12 @@ class Standings:
         return {"games": self.games, "bots": bots}
 
 
-def read_standings(connection: sa.Connection, stage: str = MAIN_STAGE) -> Standings:
-    field = active_versions(connection)
+def read_standings(
+    connection: sa.Connection, stage: str = MAIN_STAGE, field: Sequence[Version] | None = None
+) -> Standings:
+    """Of the bots that are playing, unless another `field` is given."""
+    field = active_versions(connection) if field is None else field
+    hosted = connection.scalar(sa.select(hosting.c.id)) is not None
     tallies, totals = read_tallies(connection, stage), read_totals(connection, stage)
     anchor = next((version.id for version in field if version.source == HOUSE_SOURCE), None)
     fitted = fit(totals, [version.id for version in field], anchor)
@@ -79,4 +89,7 @@ def read_standings(connection: sa.Connection, stage: str = MAIN_STAGE) -> Standi
         for version in field
     ]
     bots.sort(key=lambda bot: (not bot.tally.games, -round(bot.rating.rating, 3), bot.version.name))
-    return Standings(int(totals[:, GAMES].sum()), bots, anchor is not None, fitted)
+    if hosted and stage == MAIN_STAGE:
+        # Or an entrant could submit again and again, until a lucky start put the bot on top.
+        bots.sort(key=lambda bot: bot.provisional)
+    return Standings(int(totals[:, GAMES].sum()), bots, anchor is not None, fitted, hosted)

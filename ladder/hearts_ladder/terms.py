@@ -23,6 +23,7 @@ class Terms:
     clock: TimeControl
     secret: bytes = field(repr=False)
     seeded: bool  # if so its deals can be guessed, and it is for local play only
+    sandboxed: bool = False  # if so every bot runs in the sandbox; nothing turns this off
 
     def match_secret(self, key: str) -> bytes:
         return derive_secret(self.secret, f"match {key}")
@@ -35,6 +36,7 @@ class AskedTerms:
     rules: Rules | None = None
     move_time: float | None = None
     seed: str | None = None
+    sandbox: bool = False
 
     def for_new_ladder(self) -> Terms:
         return Terms(
@@ -42,6 +44,7 @@ class AskedTerms:
             replace(LADDER_CLOCK, allowance=self.move_time or LADDER_CLOCK.allowance),
             secrets.token_bytes(32) if self.seed is None else secret_from_seed(self.seed),
             seeded=self.seed is not None,
+            sandboxed=self.sandbox,
         )
 
     def check(self, terms: Terms, name: str) -> None:
@@ -56,10 +59,13 @@ class AskedTerms:
             differences.append(f"--move-time {terms.clock.allowance:g}, not {self.move_time:g}")
         if self.seed is not None and secret_from_seed(self.seed) != terms.secret:
             differences.append("another --seed" if terms.seeded else "no --seed")
+        if self.sandbox and not terms.sandboxed:
+            differences.append("no --sandbox")
         if differences:
             raise InputError(
-                f"{name} was made with {'; '.join(differences)}. A ladder's rules, clock and seed "
-                "never change: leave them out to keep its own, or start another with --db."
+                f"{name} was made with {'; '.join(differences)}. A ladder's rules, clock, seed and "
+                "sandbox never change: leave them out to keep its own, or start another with "
+                "--db."
             )
 
 
@@ -71,6 +77,7 @@ def write_terms(connection: sa.Connection, terms: Terms, now: float) -> None:
             clock=asdict(terms.clock),
             secret=terms.secret,
             seeded=terms.seeded,
+            sandboxed=terms.sandboxed,
             cycles=CYCLES,
             table_games=TABLE_GAMES,
             revision=0,
@@ -81,7 +88,8 @@ def write_terms(connection: sa.Connection, terms: Terms, now: float) -> None:
 
 def read_terms(connection: sa.Connection) -> Terms:
     row = connection.execute(sa.select(ladder)).one()
-    return Terms(Rules.from_settings(row.rules), TimeControl(**row.clock), row.secret, row.seeded)
+    rules, clock = Rules.from_settings(row.rules), TimeControl(**row.clock)
+    return Terms(rules, clock, row.secret, row.seeded, row.sandboxed)
 
 
 def set_goal(connection: sa.Connection, cycles: int | None, games: int | None) -> tuple[int, int]:
