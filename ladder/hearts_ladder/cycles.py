@@ -35,6 +35,9 @@ def plan_cycles(
     field = [version.id for version in active]
     filler = next((version.id for version in active if version.source == HOUSE_SOURCE), None)
     in_cycles = matches.c.stage == stage, matches.c.cycle.is_not(None)
+    # Each run gives another chance to the matches that were set aside.
+    set_aside = sa.update(matches).where(*in_cycles, matches.c.state == MatchState.SET_ASIDE)
+    connection.execute(set_aside.values(state=MatchState.PENDING))
     pending = set(read_matches(connection, *in_cycles, matches.c.state == MatchState.PENDING))
 
     wanted: list[Match] = []

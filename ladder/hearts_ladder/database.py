@@ -6,21 +6,31 @@ All that differs between SQLite and PostgreSQL is here.
 from __future__ import annotations
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from hearts_ladder import schema
-from hearts_referee.errors import HostError, InputError
+from hearts_referee.errors import HostError, InputError, require_extra
 
 _PATIENCE = 60  # seconds that a writer waits for another
 _SMALLEST_DATABASE = 512  # bytes; SQLite would take a file of one byte for an empty one
 # PostgreSQL's advisory locks are named by numbers.
 _WRITER_LOCK, _COORDINATOR_LOCK = 0x4845415254530001, 0x4845415254530002
+# Without these, either end waits for hours on a peer that has vanished, and the lock with it.
+_NOTICE_SILENCE = {
+    "connect_timeout": "10",
+    "keepalives_idle": "15",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+    "options": "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=5",
+}
 
 
 class Database:
@@ -31,9 +41,9 @@ class Database:
         self.path = Path(url.database or "").resolve() if _is_sqlite(url) else None
         without_password = url.difference_update_query(["password"])._replace(password=None)
         self.name = str(without_password if "://" in str(place) else place)
-        # Bots' files. A server's database has no "beside", so those go in the current folder.
-        self.files = Path(f"{self.path or f'{url.database}.db'}.bots").resolve()
+        self.files = (Path(f"{self.path}.bots") if self.path else _server_files(url)).resolve()
         self._engine = _sqlite_engine(self.path) if self.path else _server_engine(url)
+        self._lock: sa.Connection | None = None
 
     def close(self) -> None:
         self._engine.dispose()
@@ -69,7 +79,6 @@ class Database:
     @contextmanager
     def coordinating(self) -> Iterator[None]:
         """Makes this process the only one that plays matches. The lock dies with the process."""
-        taken = InputError(f"Another process is already playing matches on {self.name}.")
         if self.path:
             # A transaction on an empty file is a lock that works wherever SQLite does.
             try:
@@ -81,15 +90,46 @@ class Database:
                     lock.execute("PRAGMA journal_mode = OFF")
                     lock.execute("BEGIN EXCLUSIVE")
                 except sqlite3.OperationalError:
-                    raise taken from None
+                    raise self._taken() from None
                 yield
         else:
-            with self._connected() as connection:
-                connection.detach()  # so that leaving ends the session, and the lock with it
-                if not connection.scalar(sa.func.pg_try_advisory_lock(_COORDINATOR_LOCK)):
-                    raise taken
-                connection.commit()
+            self._lock = self._take_server_lock()
+            try:
                 yield
+            finally:
+                lock, self._lock = self._lock, None
+                lock.invalidate()  # ends the session, and the lock with it
+
+    def _take_server_lock(self) -> sa.Connection:
+        try:
+            lock = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            # The server may take a moment to notice that the last holder has died.
+            for _ in range(10):
+                if lock.scalar(sa.func.pg_try_advisory_lock(_COORDINATOR_LOCK)):
+                    return lock
+                time.sleep(0.1)
+        except OperationalError as error:
+            raise self._unusable(error) from error
+        lock.invalidate()
+        raise self._taken()
+
+    def keep_coordinating(self) -> None:
+        """A server's lock goes with a lost connection: takes it again, unless another has."""
+        if self._lock is None:
+            return
+        try:
+            if not self._lock.invalidated:
+                self._lock.exec_driver_sql("SELECT 1")
+                return
+        except DBAPIError:
+            self._lock.invalidate()
+        self._lock = self._take_server_lock()
+
+    def _taken(self) -> InputError:
+        return InputError(f"Another process is already playing matches on {self.name}.")
+
+    def _unusable(self, error: DBAPIError) -> HostError:
+        return HostError(f"Cannot use {self.name}: {str(error.orig).strip().rstrip('.')}.")
 
     def holds_ladder(self) -> bool:
         """False if it is missing or empty. An older format is upgraded; all else is refused."""
@@ -156,7 +196,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except OperationalError as error:
-            raise HostError(f"Cannot use {self.name}: {error.orig}.") from error
+            raise self._unusable(error) from error
         except DBAPIError as error:
             code = getattr(error.orig, "sqlite_errorcode", None)
             if code == sqlite3.SQLITE_NOTADB:
@@ -216,17 +256,31 @@ def _sqlite_engine(path: Path) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
         connect_args={"isolation_level": None, "timeout": _PATIENCE},
+        hide_parameters=True,
     )
 
     @sa.event.listens_for(engine, "connect")
     def check_references(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")  # a result must survive a power cut
 
     return engine
 
 
+def _server_files(url: sa.URL) -> Path:
+    """A server's database has no "beside", so its URL may say where bots' files go."""
+    if given := url.normalized_query.get("files"):
+        return Path(given[0]).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("hearts-arena") / f"{quote(url.database or '', safe='')}.bots"
+
+
 def _server_engine(url: sa.URL) -> sa.Engine:
-    try:
-        return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
-    except ImportError:
-        raise HostError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from None
+    require_extra("postgres", "psycopg", "PostgreSQL")
+    url = url.difference_update_query(["files"]).set(drivername="postgresql+psycopg")
+    return sa.create_engine(
+        url.set(query=_NOTICE_SILENCE | dict(url.query)),
+        pool_pre_ping=True,
+        hide_parameters=True,  # an error would otherwise show the ladder's secret
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hearts_ladder.schedule import Table
@@ -52,5 +52,9 @@ class Result:
     totals: Totals  # one row
     tallies: dict[int, Tally]  # by version
     records: bytes  # JSON Lines, gzipped
-    # The first of each cause for each version. Not kept: they hold output private to its author.
-    faults: tuple[tuple[int, Fault], ...] = ()
+    # The rest is by version, and private to each one's author.
+    faults: tuple[tuple[int, Fault], ...] = ()  # the first of each cause
+    fault_games: tuple[int, ...] = ()  # for each of those, its game's index in the match
+    logs: dict[int, bytes] = field(default_factory=dict)  # the end of its output, if any
+    pace: dict[int, float] = field(default_factory=dict)  # seconds a decision
+    seconds: float = 0.0  # that the whole match took

@@ -35,20 +35,23 @@ class MatchResult:
     logs: tuple[bytes, ...]
 
 
-def play_match(spec: MatchSpec) -> MatchResult:
-    """A whole match in this process, kept in memory: what a ladder gives its workers to do."""
+def play_match(
+    spec: MatchSpec, jobs: int = 1, progress: Callable[[float], object] = lambda _: None
+) -> MatchResult:
+    """A whole match, kept in memory: what a ladder gives its workers to do."""
     outcomes: list[Outcome] = []
     logs = [Log() for _ in spec.programs]
     decisions, seconds = [0] * len(logs), [0.0] * len(logs)
 
     def gather(report: Report) -> None:
         outcomes.extend(report.outcomes)
+        progress(report.progress)
         for bot, log in enumerate(logs):
             log.write(report.output[bot])
             decisions[bot] += report.decisions[bot]
             seconds[bot] += report.seconds[bot]
 
-    stream_match(spec, gather)
+    stream_match(spec, gather, jobs)
     outcomes.sort(key=lambda outcome: outcome.index)
     contents = tuple(log.contents() for log in logs)
     return MatchResult(tuple(outcomes), tuple(decisions), tuple(seconds), contents)

@@ -11,6 +11,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -46,24 +47,53 @@ def default_jobs(job_bytes: int = _JOB_BYTES) -> int:
     return max(1, min(cores, memory // job_bytes))
 
 
-class WorkerPool(ThreadPoolExecutor):
-    """An executor whose tasks run in processes. Leaving its `with` block ends unfinished ones."""
+class Pool(ThreadPoolExecutor):
+    """An executor whose tasks run in other processes, each watched by one of its threads.
 
+    Leaving its `with` block ends unfinished tasks.
+    """
+
+    @property
+    def capacity(self) -> int:
+        """How many tasks it can run at once, just now."""
+        raise NotImplementedError
+
+    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        return super().submit(self._run, partial(task, *args, **kwargs), None, None)
+
+    def stream(
+        self,
+        task: Callable[[Any], _Result],
+        report: Callable[[Any], object],
+        deadline: float | None = None,
+    ) -> Future[_Result]:
+        """Run `task(send)`, for at most `deadline` seconds. What it sends goes to `report`."""
+        return super().submit(self._run, task, report, deadline)
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(cancel_futures=True)
+
+    def _run(
+        self,
+        task: Callable[..., Any],
+        report: Callable[[Any], object] | None,
+        deadline: float | None,
+    ) -> Any:
+        raise NotImplementedError
+
+
+class WorkerPool(Pool):
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)
+        self._jobs = jobs
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._workers: set[subprocess.Popen[bytes]] = set()
         self._hiring = threading.Lock()
         self._closed = False
 
-    def submit(self, task: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
-        return super().submit(self._run, partial(task, *args, **kwargs), None)
-
-    def stream(
-        self, task: Callable[[Any], _Result], report: Callable[[Any], object]
-    ) -> Future[_Result]:
-        """Run `task(send)`. Whatever it sends goes to `report`, in one of the pool's threads."""
-        return super().submit(self._run, task, report)
+    @property
+    def capacity(self) -> int:
+        return self._jobs
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """With `cancel_futures`, running tasks are ended too."""
@@ -78,31 +108,31 @@ class WorkerPool(ThreadPoolExecutor):
         for worker in list(self._workers):
             self._bury(worker)
 
-    def __exit__(self, *_: object) -> None:
-        self.shutdown(cancel_futures=True)
-
-    def _run(self, task: Callable[..., Any], report: Callable[[Any], object] | None) -> Any:
+    def _run(
+        self,
+        task: Callable[..., Any],
+        report: Callable[[Any], object] | None,
+        deadline: float | None,
+    ) -> Any:
         order = pickle.dumps((task, report is not None))
         worker = self._hire()
-        assert worker.stdin
-        assert worker.stdout
-        while True:
-            try:
-                if order:
-                    worker.stdin.write(order)
-                    worker.stdin.flush()
-                    order = b""
-                kind, value = pickle.load(worker.stdout)
-            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-                self._bury(worker)
-                raise WorkerDiedError(f"A worker died (code {worker.returncode}).") from None
-            if report and kind == "report":
-                report(value)
-                continue
-            self._idle.put(worker)
-            if kind == "error":
-                raise value
-            return value
+        began, alarm = time.monotonic(), threading.Timer(deadline or 0, worker.kill)
+        if deadline:
+            alarm.daemon = True
+            alarm.start()
+        try:
+            kind, value = _converse(worker, order, report)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self._bury(worker)
+            if deadline and time.monotonic() - began >= deadline:
+                raise WorkerDiedError(f"A worker was still busy after {deadline:.0f} s.") from None
+            raise WorkerDiedError(f"A worker died (code {worker.returncode}).") from None
+        finally:
+            alarm.cancel()
+        self._idle.put(worker)
+        if kind == "error":
+            raise value
+        return value
 
     def _hire(self) -> subprocess.Popen[bytes]:
         with suppress(Empty):
@@ -127,6 +157,21 @@ class WorkerPool(ThreadPoolExecutor):
             worker.kill()
 
 
+def _converse(
+    worker: subprocess.Popen[bytes], order: bytes, report: Callable[[Any], object] | None
+) -> tuple[str, Any]:
+    """Give a worker its task, pass on its reports, and return its last word."""
+    assert worker.stdin
+    assert worker.stdout
+    worker.stdin.write(order)
+    worker.stdin.flush()
+    while True:
+        kind, value = pickle.load(worker.stdout)
+        if not (report and kind == "report"):
+            return kind, value
+        report(value)
+
+
 def work() -> None:
     """A worker's life: tasks come on standard input, and answers leave on standard output."""
     answers = os.fdopen(os.dup(1), "wb")
@@ -137,7 +182,7 @@ def work() -> None:
         try:
             while True:
                 orders.put(pickle.load(sys.stdin.buffer))
-        except EOFError:
+        except (EOFError, pickle.UnpicklingError):  # the parent died, perhaps in mid-sentence
             pass
         except Exception:
             traceback.print_exc()

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hearts_ladder import runner
+from hearts_ladder.match_log import read_matches
+from hearts_ladder.schema import matches
 from hearts_referee.errors import HostError
 from simulated_ladder import job_for, made_up_result, new_ladder, plan, play, standings
 
@@ -39,11 +41,26 @@ def test_a_workers_error_is_retried_and_never_a_result(ladder, run, tmp_path):
     assert sum(progress) == 60
 
 
-def test_a_match_that_always_fails_stays_pending_and_the_rest_go_on(ladder, run):
+def test_a_match_that_always_fails_is_set_aside_and_the_rest_go_on(ladder, run):
     cursed = plan(ladder)[0]
-    with pytest.raises(HostError, match=r"1 of the matches failed 3 times.*division by zero"):
+    with pytest.raises(HostError, match=f"(?s)1 of the.*set aside.*{cursed.key}: division by zero"):
         run(lambda job: 1 / 0 if job.match == cursed else made_up_result(job))
+    with ladder.reading() as connection:
+        assert read_matches(connection, matches.c.state == "set_aside") == [cursed]
     assert plan(ladder) == [cursed]
+
+
+def test_a_result_waits_for_a_database_that_is_away(ladder, run, monkeypatch):
+    outages = iter([True, True, False, True])
+
+    def keep_coordinating():
+        if next(outages, False):
+            raise HostError("connection lost")
+
+    monkeypatch.setattr(ladder, "keep_coordinating", keep_coordinating)
+    pauses = []
+    run(made_up_result, sleep=pauses.append)
+    assert (pauses, standings(ladder)["games"]) == ([0.1, 0.5, 0.1], 60)
 
 
 def test_a_broken_host_ends_the_run_early(run):

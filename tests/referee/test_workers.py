@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 
 import pytest
@@ -22,3 +23,12 @@ def test_leaving_the_pool_ends_running_tasks():
         worker = pool.submit(os.getpid).result()
         pool.submit(time.sleep, 1000)
     assert not is_alive(worker)
+
+
+def test_a_task_past_its_deadline_is_ended_and_the_pool_goes_on():
+    with WorkerPool(1) as pool:
+        os.kill(pool.submit(os.getpid).result(), signal.SIGSTOP)
+        stuck = pool.stream(repr, print, deadline=1)
+        with pytest.raises(WorkerDiedError, match="still busy after 1 s"):
+            stuck.result()
+        assert pool.submit(int, "7").result() == 7
