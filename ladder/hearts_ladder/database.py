@@ -97,8 +97,8 @@ class Database:
             try:
                 yield
             finally:
-                lock, self._lock = self._lock, None
-                lock.invalidate()  # ends the session, and the lock with it
+                self._lock.invalidate()  # ends the session, and the lock with it
+                self._lock = None
 
     def _take_server_lock(self) -> sa.Connection:
         try:

@@ -68,7 +68,7 @@ def play(job: Job, progress: Callable[[float], object] = lambda _: None) -> Resu
 
 
 def _require_disk_room() -> None:
-    """On a full disk bots cannot make their sockets or write, and it would look like their fault."""
+    """On a full disk bots cannot make sockets or write, and it would look like their fault."""
     folder = tempfile.gettempdir()
     if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
         raise HostError(f"The disk that holds {folder} is full.")
