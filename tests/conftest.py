@@ -17,3 +17,19 @@ def _private_folders(tmp_path_factory):
         patch.setenv("HEARTS_CACHE", str(whole_run / "cache"))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))
         yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from postgres import running_server
+
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_place(request, tmp_path):
+    """What `--db` takes, for a ladder that does not exist yet, on each kind of database."""
+    if request.param == "sqlite":
+        return str(tmp_path / "new.db")
+    return request.getfixturevalue("postgres").new_database(tmp_path / "new.bots")

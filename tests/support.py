@@ -55,10 +55,10 @@ def write_bot(folder, name, source="class Mine(Lowest): pass"):
     return path
 
 
-def hearts(*arguments, code=0, **options):
+def hearts(*arguments, code=0, timeout=180, **options):
     """Run the real command, and check its exit code and that no traceback of ours shows."""
     done = subprocess.run(
-        [HEARTS, *map(str, arguments)], capture_output=True, text=True, timeout=180, **options
+        [HEARTS, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options
     )
     assert done.returncode == code, done.stdout + done.stderr
     assert "hearts_cli/" not in done.stderr, done.stderr

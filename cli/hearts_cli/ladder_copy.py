@@ -13,7 +13,9 @@ app = typer.Typer()
 
 @app.command()
 def copy(
-    to: Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database's URL.")],
+    to: Annotated[
+        str, typer.Argument(metavar="TO", help="A new file, or an empty database's URL.")
+    ],
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Copy a ladder and its bots' files to another database, SQLite or PostgreSQL."""

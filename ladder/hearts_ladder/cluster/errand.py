@@ -65,7 +65,7 @@ def parcel(folder: Path) -> Parcel:
 
 @cache
 def code_version() -> str:
-    """A hash of the code that decides results. Two checkouts may differ under one version number."""
+    """A hash of the code that decides results, since checkouts share one version number."""
     whole = hashlib.sha256()
     for package in "hearts_sdk", "hearts_referee", "hearts_ladder":
         spec = find_spec(package)
@@ -119,7 +119,7 @@ class _Unpacker(pickle.Unpickler):
     def persistent_load(self, stub: tuple[str, Program]) -> Program:
         version, program = stub
         limits = program.sandbox or Limits()
-        limits = replace(limits, hidden=(certificate_path().parent,))
+        limits = replace(limits, hidden=(certificate_path(),))
         return replace(program, folder=cache_folder() / _SHELF / version / "bot", sandbox=limits)
 
 

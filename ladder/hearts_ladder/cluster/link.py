@@ -71,7 +71,9 @@ class Link:
         return "tls" if self.tls else "tcp"
 
     def __str__(self) -> str:
-        return f"{self.protocol}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+        return (
+            f"{self.protocol}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+        )
 
     def security(self) -> Security:
         if not self.tls:

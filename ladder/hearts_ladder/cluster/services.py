@@ -8,6 +8,7 @@ import socket
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import dask
 from distributed import Scheduler, Worker
@@ -18,7 +19,7 @@ from hearts_referee.errors import HostError
 from hearts_referee.sandbox import require_sandbox
 
 # Dask always opens a port for its web pages. It serves nothing, and only on loopback.
-_NO_PAGES = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+_NO_PAGES: dict[str, Any] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 _RETRY_SECONDS = 2
 
 
@@ -86,7 +87,9 @@ def run_worker(link: Link, jobs: int, port: int, tell: Callable[[str], object]) 
 
 def _address_towards(link: Link) -> str:
     """This machine's address on its route to the scheduler. No packet is sent."""
-    family, kind, _, _, address = socket.getaddrinfo(link.host, link.port, type=socket.SOCK_DGRAM)[0]
+    family, kind, _, _, address = socket.getaddrinfo(link.host, link.port, type=socket.SOCK_DGRAM)[
+        0
+    ]
     with socket.socket(family, kind) as probe:
         probe.connect(address)
         return str(probe.getsockname()[0])
