@@ -1,8 +1,8 @@
 """The coordinator's ceiling: matches a second when playing them takes no time.
 
 Each match of a 200-bot ladder gets the result of one real 24-game match, so that the rows written
-are of the real size. The Dask rows add the time that a task with a result of that size takes through
-a scheduler and a worker, all three in this one process, so they err on the low side.
+are of the real size. The Dask rows add the time that a task with a result of that size takes
+through a scheduler and a worker, all three in this one process, so they err on the low side.
 """
 
 import sys
