@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,28 +31,34 @@ final class Answerer {
     System.setOut(System.err);
     var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator();
     while (lines.hasNext()) {
-      String answer = answer(new Fields(lines.next())).replace('\n', ' ');
-      answers.writeBytes((answer + "\n").getBytes(UTF_8));
+      byte[] line = (answer(new Fields(lines.next())).replace('\n', ' ') + "\n").getBytes(UTF_8);
+      answers.write(line, 0, line.length);
       answers.flush();
     }
     System.exit(0); // even if the bot has threads of its own
   }
 
   private String answer(Fields fields) {
-    for (String game : fields.list("endedGames")) bots.remove(Long.valueOf(game));
+    for (int game : fields.numbers("endedGames")) bots.remove(Integer.toUnsignedLong(game));
     View view = new View(fields, start, allowance);
     try {
       Bot bot = bots.computeIfAbsent(view.game, game -> newBot.get());
-      StringJoiner cards = new StringJoiner(" ");
-      for (Card card : view.isPassing ? bot.passCards(view) : List.of(bot.play(view))) {
-        cards.add(card.toString());
-      }
-      if (cards.length() == 0) throw new IllegalStateException("passCards returned no cards");
-      return view.noted.isEmpty() ? cards.toString() : cards + " # " + view.noted;
+      String move = spell(view.isPassing ? bot.passCards(view) : Arrays.asList(bot.play(view)));
+      return view.noted.isEmpty() ? move : move + " # " + view.noted;
     } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
       error.printStackTrace();
       return "! " + trace(error);
     }
+  }
+
+  private static String spell(List<Card> cards) {
+    StringJoiner names = new StringJoiner(" ");
+    if (cards != null) for (Card card : cards) names.add(String.valueOf(card));
+    if (names.length() == 0 || names.toString().contains("null")) {
+      throw new IllegalStateException(
+          "a bot returns one card to play, or three to pass, and this one returned " + cards);
+    }
+    return names.toString();
   }
 
   /** The author's calls, innermost first, and then the reason, which the referee quotes. */

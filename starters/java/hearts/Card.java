@@ -36,12 +36,16 @@ public final class Card implements Comparable<Card> {
 
   /** The card with a name such as "QS" or "TD". */
   public static Card of(String name) {
-    int rank = name.length() == 2 ? RANKS.indexOf(name.charAt(0)) : -1;
-    int suit = name.length() == 2 ? SUITS.indexOf(name.charAt(1)) : -1;
-    if (rank < 0 || suit < 0) {
+    if (name.length() != 2
+        || RANKS.indexOf(name.charAt(0)) < 0
+        || SUITS.indexOf(name.charAt(1)) < 0) {
       throw new IllegalArgumentException(name + " is not a card, as QS and TD are");
     }
-    return DECK.get(rank * 4 + suit);
+    return of(name.charAt(0), name.charAt(1));
+  }
+
+  static Card of(char rank, char suit) {
+    return DECK.get(RANKS.indexOf(rank) * 4 + SUITS.indexOf(suit));
   }
 
   /** The card's index in DECK. */

@@ -1,25 +1,38 @@
 package hearts;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
- * Looks up values in the bridge's JSON, by their keys in lowerCamelCase. The JDK has no JSON
- * reader, and this much is enough, as no key occurs twice and no text needs escapes.
+ * The values in the bridge's JSON, by their keys in lowerCamelCase. The JDK has no JSON reader, and
+ * this much is enough, as no key occurs twice, no list holds objects and no text needs escapes.
  */
 public final class Fields {
-  private final String json;
+  private final Map<String, String> values = new HashMap<>(32);
 
   Fields(String json) {
-    this.json = json;
+    for (int at = json.indexOf('"'); at >= 0; at = json.indexOf('"', at)) {
+      int colon = json.indexOf(':', at);
+      String key = json.substring(at + 1, colon - 1);
+      int start = colon + 1;
+      while (json.charAt(start) == ' ') start++;
+      char opening = json.charAt(start);
+      if (opening == '"' || opening == '[') {
+        at = json.indexOf(opening == '"' ? '"' : ']', ++start);
+      } else { // a number or a boolean, or else an object, whose own keys come next
+        at = start;
+        while (",{}".indexOf(json.charAt(at)) < 0) at++;
+      }
+      values.put(key, json.substring(start, at++));
+    }
   }
 
-  /** A string, or any other single value as it was written. */
+  /** A string, what is between a list's brackets, or any other value as it was written. */
   public String text(String key) {
-    int start = start(key);
-    int end = start;
-    while (json.charAt(end) != ',' && json.charAt(end) != '}') end++;
-    return plain(json.substring(start, end));
+    String value = values.get(key);
+    if (value == null) throw new IllegalArgumentException(key + " is none of " + values.keySet());
+    return value;
   }
 
   public long number(String key) {
@@ -30,27 +43,20 @@ public final class Fields {
     return text(key).equals("true");
   }
 
-  public List<String> list(String key) {
-    int start = json.indexOf('[', start(key)) + 1;
-    List<String> items = new ArrayList<>();
-    for (String item : json.substring(start, json.indexOf(']', start)).split(",")) {
-      if (!item.isEmpty()) items.add(plain(item));
-    }
-    return items;
-  }
-
   boolean has(String key) {
-    return json.contains('"' + key + "\":");
+    return values.containsKey(key);
   }
 
-  private int start(String key) {
-    int at = json.indexOf('"' + key + "\":");
-    if (at < 0) throw new IllegalArgumentException("there is no " + key + " in " + json);
-    return at + key.length() + 3;
-  }
-
-  private static String plain(String value) {
-    String text = value.trim();
-    return text.startsWith("\"") ? text.substring(1, text.length() - 1) : text;
+  /** A list of numbers. Those above the range of an int wrap round. */
+  int[] numbers(String key) {
+    String text = text(key);
+    int[] numbers = new int[(text.length() + 1) / 2];
+    int count = 0;
+    for (int at = 0, end; at < text.length(); at = end + 1) {
+      end = at + 1;
+      while (end < text.length() && text.charAt(end) != ',') end++;
+      numbers[count++] = (int) Long.parseLong(text, at, end, 10);
+    }
+    return Arrays.copyOf(numbers, count);
   }
 }

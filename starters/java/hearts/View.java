@@ -66,11 +66,11 @@ public final class View {
     hand = cards(fields.text("hand"));
     legal = cards(fields.text("legal"));
     plays = cards(fields.text("plays"));
-    playedBy = numbers(fields.list("playedBy"));
+    playedBy = fields.numbers("playedBy");
     passed = cards(fields.text("passed"));
     received = cards(fields.text("received"));
-    points = numbers(fields.list("points"));
-    scores = numbers(fields.list("scores"));
+    points = fields.numbers("points");
+    scores = fields.numbers("scores");
   }
 
   /** The cards of the current trick, in order; none if you are leading. */
@@ -111,14 +111,10 @@ public final class View {
   }
 
   private static List<Card> cards(String text) {
-    List<Card> cards = new ArrayList<>();
-    for (int at = 0; at < text.length(); at += 3) cards.add(Card.of(text.substring(at, at + 2)));
+    List<Card> cards = new ArrayList<>(text.length() / 3 + 1);
+    for (int at = 0; at < text.length(); at += 3) {
+      cards.add(Card.of(text.charAt(at), text.charAt(at + 1)));
+    }
     return cards;
-  }
-
-  private static int[] numbers(List<String> texts) {
-    int[] numbers = new int[texts.size()];
-    for (int at = 0; at < numbers.length; at++) numbers[at] = Integer.parseInt(texts.get(at));
-    return numbers;
   }
 }
