@@ -56,10 +56,9 @@ def _as_text(report: CheckReport) -> str:
     clock, rows = report.time_control, []
     if report.start_seconds is not None:
         rows.append(("start-up", f"{format_seconds(report.start_seconds)}, of {clock.start:g} s"))
-    if report.seconds_per_decision is not None:
-        pace = format_seconds(report.seconds_per_decision)
-        rows.append(("pace", f"{pace} a decision, of {format_seconds(clock.allowance)}"))
     if report.passed:
+        pace = format_seconds(report.seconds_per_decision or 0.0)
+        rows.append(("pace", f"{pace} a decision, of {format_seconds(clock.allowance)}"))
         rows.append(("legality", f"{report.decisions:,} decisions, all legal"))
         rows.append(("rules", ", ".join(report.rules)))
         rows.append(("calls", f"from 1 to {report.largest_call:,} views at a time"))

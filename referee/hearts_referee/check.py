@@ -88,7 +88,7 @@ class _Findings:
         return Problem(
             "slow",
             f"{self.name} takes {pace * 1e3:,.1f} ms a decision and is allowed "
-            f"{allowance * 1e3:g} ms, so it would use up its bank and time out.",
+            f"{allowance * 1e3:g} ms, which empties its bank.",
         )
 
     def report(self, problem: Problem | None) -> CheckReport:
@@ -160,9 +160,13 @@ def _send_full_calls(bot: _Examinee, rules: Rules) -> None:
 
 def _at_position(found: _Findings, view: View, failure: Failure) -> Problem:
     moment = "the pass" if view.is_passing else f"trick {view.trick_number}"
+    message = f"{found.name} {failure.message}."
+    # Then this position is only where the bank ran out. One call alone may be warming up.
+    if failure.cause == Cause.TIMEOUT and len(found.calls[-1]) > 1 and (slow := found.too_slow()):
+        message += f" {slow.message}"
     return Problem(
         kind=failure.cause.value,
-        message=f"{found.name} {failure.message}.",
+        message=message,
         position=f"Rules: {found.rules[-1]}. Hand {view.hand_number}, {moment}: "
         f"{describe_position(view)}",
         view=view.as_text(),
