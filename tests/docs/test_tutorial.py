@@ -1,9 +1,15 @@
-"""Follows the docs as a reader would. To put new output in the tutorial, set REWRITE_TUTORIAL=1."""
+"""Follows the docs as a reader would.
+
+The tutorial takes most of a minute, so it runs only if CI is set, or REWRITE_TUTORIAL, which also
+puts the new output in the page.
+"""
 
 import os
 import re
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from support import HEARTS, ROOT
 
@@ -18,6 +24,7 @@ def steady(command, output):
     return re.sub(r"[\d.]+ [µm]?s\b", "TIME", output).split()
 
 
+@pytest.mark.skipif(not {"CI", "REWRITE_TUTORIAL"} & set(os.environ), reason="slow: set CI=1")
 def test_every_command_of_the_tutorial_prints_what_it_shows(tmp_path):
     path = f"{Path(HEARTS).parent}{os.pathsep}{os.environ['PATH']}"
     rewriting, commands = os.environ.get("REWRITE_TUTORIAL"), []
