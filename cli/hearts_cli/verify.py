@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import typer
 
 from hearts_cli import options, record_options
@@ -22,7 +26,8 @@ def verify(
     from hearts_referee.verify import MOST_PROBLEMS, verify_file
     from hearts_referee.workers import default_jobs
 
-    verdict = verify_file(file, jobs or default_jobs())
+    with _counter() as show:
+        verdict = verify_file(file, jobs or default_jobs(), show)
     for line, cause in verdict.problems.items():
         tell(str(LineError(file, line, cause)))
     if len(verdict.problems) == MOST_PROBLEMS:
@@ -39,3 +44,15 @@ def verify(
             print(f"Deals were not checked in {verdict.deals_unchecked:,}, for lack of a secret.")
     if verdict.problems:
         raise typer.Exit(2)
+
+
+@contextmanager
+def _counter() -> Iterator[Callable[[int], object]]:
+    """A count and not a bar, since a file's games are not known until it has been read."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status("") as status:
+        yield lambda games: status.update(f"{games:,} games")

@@ -12,7 +12,7 @@ from hearts_referee.seating import Answers
 from hearts_referee.text import one_line
 from hearts_sdk import Card, Direction, MalformedCardError, Rules, View
 from hearts_sdk import rules as rulebook
-from hearts_sdk.cards import card_set
+from hearts_sdk.cards import DECK, card_set
 from hearts_sdk.rules import PASS_SIZE, SEATS
 
 PLACES = ("you", "left", "across", "right")
@@ -139,7 +139,10 @@ def _legal_move(view: View, words: str) -> tuple[Card, ...]:
 
 
 def _card(view: View, word: str) -> Card:
-    of_rank = [card for card in view.legal if card[0] == word.upper().replace("10", "T")]
+    rank = word.upper().replace("10", "T")
+    of_rank = [card for card in view.legal if card[0] == rank]
+    if not of_rank and any(card[0] == rank for card in DECK):
+        raise ValueError(f"No legal card has the rank {rank}")
     if len(of_rank) > 1:
         raise ValueError(f"That could be {' or '.join(of_rank)}")
     try:

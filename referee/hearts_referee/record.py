@@ -91,7 +91,8 @@ class _Versioned(Struct):
     version: int
 
 
-_DECODER = msgspec.json.Decoder(Record)
+# Not strict, since tools that rewrite JSON turn 1 into 1.0.
+_DECODER = msgspec.json.Decoder(Record, strict=False)
 
 
 def parse_record(line: bytes | str) -> Record:
@@ -129,6 +130,8 @@ def _cause(data: bytes, error: Exception) -> str:
         return "it is not UTF-8 text. Save the file as UTF-8 or, if it is gzipped, name it .gz"
     except (ValueError, RecursionError):
         pass
+    if data == b"{" or data.startswith(b"["):
+        return "it is cut short or laid out anew: a line holds one whole game, as `jq -c` writes it"
     if "truncated" in str(error):
         return "it is cut short: the line ends in the middle of a game"
     return f"it is not a game's record: {one_line(str(error))}"

@@ -47,13 +47,13 @@ class Verdict:
 
 
 def verify_file(
-    path: Path, jobs: int = 1, advance: Callable[[int], object] = lambda _: None
+    path: Path, jobs: int = 1, show: Callable[[int], object] = lambda _: None
 ) -> Verdict:
-    """Stops early once it has `MOST_PROBLEMS`. `advance` is told of games as they are done."""
+    """Stops early once it has `MOST_PROBLEMS`. `show` is told the count of games so far."""
     verdict = Verdict()
     for part in _verdicts(_batches(path, verdict), jobs):
         verdict.add(part)
-        advance(part.games)
+        show(verdict.games)
         if len(verdict.problems) == MOST_PROBLEMS:
             break
     return verdict

@@ -61,7 +61,7 @@ def test_mistakes_are_explained_and_cost_nothing():
         SUITS[3].replace("QS", "AH"),
     )
     rules = Rules.from_settings({"max_hands": 1, "passing": ["none"]})
-    typed = ["zz", "\x1b[2J", "2d", "2h", "8c 9c", "", "score", "10", "tricks", "2h", "q", "Q♠"]
+    typed = ["zz", "\x1b[2J", "2d", "2h", "8c 9c", "", "score", "3", "10", "tricks", "2h", "q", "Q♠"]
     record = play(rules, screen, typed, dealer)
     said = "\n".join(screen)
     for words in (
@@ -69,6 +69,7 @@ def test_mistakes_are_explained_and_cost_nothing():
         "Not 2D: you do not hold that card",
         "Not 2H: clubs were led and you hold 8C",
         "Type one card",
+        "No legal card has the rank 3",
         "The rank alone will do",
         "Not 2H: hearts are not broken",
         "That could be QC or QS",

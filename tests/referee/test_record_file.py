@@ -17,6 +17,11 @@ def test_unknown_keys_are_passed_over():
     assert parse_record(json.dumps(record | {"match": 7})) == parse_record(json.dumps(record))
 
 
+def test_whole_numbers_may_have_a_point():
+    line = json.dumps(match_records()[0])
+    assert parse_record(json.dumps(json.loads(line) | {"board": 0.0})) == parse_record(line)
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
