@@ -128,15 +128,14 @@ def test_no_change_to_one_character_of_the_play_goes_unseen(tmp_path, monkeypatc
 
 def test_workers_find_the_same_problems(tmp_path, monkeypatch):
     records = match_records() + match_records()
-    records[13]["seats"].reverse()
+    records[11]["seats"].reverse()
     records[9]["scores"][0] += 1
     path = tmp_path / "games.jsonl.gz"
     path.write_bytes(gzip.compress(as_lines(records))[:-40])
     alone = verify_file(path)
-    assert list(alone.problems) == [10, 14, 16]
+    assert list(alone.problems) == [10, 12, 16]
     monkeypatch.setattr(verify, "_BATCH_BYTES", 1)
-    spread = verify_file(path, jobs=2)
-    assert alone.problems.items() <= spread.problems.items()
+    assert verify_file(path, jobs=2) == alone
 
 
 def test_a_file_of_something_else_is_given_up_early(tmp_path):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from hearts_referee.record import parse_record
 from hearts_referee.replay.page import CONTENT_SECURITY_POLICY, render_page
+from hearts_sdk import Rules
+from in_process import play_records
 from recorded_games import HOSTILE, bare, match_records
 from support import needs
 
@@ -149,6 +151,18 @@ def test_seatings_side_by_side(show):
         assert set(shown) == set(record["hands"][1]["plays"].split()[8:12])
     page.get_by_role("button", name="Game 2").click()
     assert page.inner_text("h1") == "Game 2"
+
+
+def test_a_seating_that_ended_early_waits_for_the_others(show):
+    records = [play_records(rules=Rules(end_score=27), seating=seating)[0] for seating in range(4)]
+    lengths = [len(record["hands"]) for record in records]
+    assert min(lengths) < max(lengths)
+    shortest = lengths.index(min(lengths)) + 1
+    page = show(f"game={shortest}&hand={max(lengths)}&at=2.2&beside=1", page_of(records, 1))
+    over = ["Game over" in text for text in page.locator(".caption").all_inner_texts()]
+    assert over == [length < max(lengths) for length in lengths]
+    page.keyboard.press("b")
+    assert page.input_value("#hand") == str(min(lengths))
 
 
 def test_what_bots_and_authors_wrote_stays_text(show):

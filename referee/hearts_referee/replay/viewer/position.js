@@ -44,7 +44,15 @@ function positionAt(game, number, step) {
   });
 
   return {
-    game, number, hand, step, ended, seats, trick, trickNumber, playOrder,
+    game,
+    number,
+    hand,
+    step,
+    ended,
+    seats,
+    trick,
+    trickNumber,
+    playOrder,
     over: ended && number === game.hands.length,
     onTable: trick ? moves.slice(trickNumber * 4 - 4, count) : [],
     taker: trick && count % 4 === 0 ? trick.taker : null,

@@ -3,16 +3,56 @@
 // In hundredths of the table's width. Sides run clockwise from the bottom.
 const SHAPES = {
   wide: {
-    height: 70, card: 7.6, step: 3.6, rowStep: 6.8, perRow: 7, sideScale: 1,
-    hands: [[50, 55.4], [18, 38], [50, 14.6], [82, 38]],
-    plates: [[50, 65], [18, 25], [50, 5], [82, 25]],
-    trick: [[0, 5.9], [-9, 0], [0, -5.9], [9, 0]],
+    height: 70,
+    card: 7.6,
+    step: 3.6,
+    rowStep: 6.8,
+    perRow: 7,
+    sideScale: 1,
+    hands: [
+      [50, 55.4],
+      [18, 38],
+      [50, 14.6],
+      [82, 38],
+    ],
+    plates: [
+      [50, 65],
+      [18, 25],
+      [50, 5],
+      [82, 25],
+    ],
+    trick: [
+      [0, 5.9],
+      [-9, 0],
+      [0, -5.9],
+      [9, 0],
+    ],
   },
   tall: {
-    height: 126, card: 13, step: 6.3, rowStep: 9.6, perRow: 5, sideScale: 0.8,
-    hands: [[50, 103], [18.4, 69], [50, 22.6], [81.6, 69]],
-    plates: [[50, 119.2], [20, 42], [50, 6.8], [80, 42]],
-    trick: [[0, 18.6], [-7.2, 0], [0, -18.6], [7.2, 0]],
+    height: 126,
+    card: 13,
+    step: 6.3,
+    rowStep: 9.6,
+    perRow: 5,
+    sideScale: 0.8,
+    hands: [
+      [50, 103],
+      [18.4, 69],
+      [50, 22.6],
+      [81.6, 69],
+    ],
+    plates: [
+      [50, 119.2],
+      [20, 42],
+      [50, 6.8],
+      [80, 42],
+    ],
+    trick: [
+      [0, 18.6],
+      [-7.2, 0],
+      [0, -18.6],
+      [7.2, 0],
+    ],
   },
 };
 const INWARD = [-1, -1, 1, -1];
@@ -22,7 +62,9 @@ class Table {
     this.cards = new Map(DECK.map((card) => [card, playingCard(card)]));
     this.plates = SEATS.map(() => make("div.plate"));
     this.middle = make("div.middle");
-    this.element = make("div.table", make("div.felt"), this.middle, this.plates, [...this.cards.values()]);
+    this.element = make("div.table", make("div.felt"), this.middle, this.plates, [
+      ...this.cards.values(),
+    ]);
   }
 
   /** `viewer` is the seat whose view this is, or null to show every hand. */
@@ -98,13 +140,20 @@ class Table {
     plate.classList.toggle("to-play", position.next?.seat === seat);
     fill(
       plate,
-      make("span.who", seatBadge(seat), make("bdi.name", position.game.seats[seat]),
-        faulted && labelled(make("span.alert", "!"), "has faulted")),
-      make("span.tally", make("b.score", score),
+      make(
+        "span.who",
+        seatBadge(seat),
+        make("bdi.name", position.game.seats[seat]),
+        faulted && labelled(make("span.alert", "!"), "has faulted"),
+      ),
+      make(
+        "span.tally",
+        make("b.score", score),
         (points !== 0 || position.ended) &&
           make("span.gain", position.ended ? `(${signed(points)})` : signed(points)),
         !position.ended && hearts > 0 && make("span.taken", icon("H"), hearts),
-        !position.ended && scoring.filter((card) => card[1] !== "H").map(chip)),
+        !position.ended && scoring.filter((card) => card[1] !== "H").map(chip),
+      ),
     );
   }
 }

@@ -3,10 +3,15 @@
 const { games, start } = JSON.parse(byId("data").textContent);
 const narrow = matchMedia("(max-width: 640px)");
 const tables = new Map(games.map((game) => [game, new Table()]));
-const boxes = new Map(games.map((game) => {
-  const parts = { title: make("h2"), moment: make("div.caption") };
-  return [game, { ...parts, element: make("article", parts.title, tables.get(game).element, parts.moment) }];
-}));
+const boxes = new Map(
+  games.map((game) => {
+    const parts = { title: make("h2"), moment: make("div.caption") };
+    return [
+      game,
+      { ...parts, element: make("article", parts.title, tables.get(game).element, parts.moment) },
+    ];
+  }),
+);
 let state = {};
 let autoplay = null;
 let addressTimer = null;
@@ -20,8 +25,10 @@ const stepsAt = (hand) => stepsOf(games.find((game) => game.hands[hand - 1]).han
 /** Change the state. Anything impossible, as in a mistyped link, gives the nearest thing to it. */
 function go(changes) {
   state = { ...state, ...changes };
-  state.game = (games.find((game) => game.game === Number(state.game)) ??
-    games.find((game) => game.game === start.game)).game;
+  state.game = (
+    games.find((game) => game.game === Number(state.game)) ??
+    games.find((game) => game.game === start.game)
+  ).game;
   state.beside = Boolean(state.beside) && games.length > 1;
   state.hand = Math.min(Math.max(Math.trunc(state.hand) || 1, 1), handCount());
   if (!stepsAt(state.hand).includes(state.at)) state.at = "deal";
@@ -34,7 +41,11 @@ function go(changes) {
 
 function writeAddress() {
   const parts = Object.entries({ ...state, beside: state.beside ? 1 : null });
-  history.replaceState(null, "", `#${new URLSearchParams(parts.filter(([, value]) => value !== null))}`);
+  history.replaceState(
+    null,
+    "",
+    `#${new URLSearchParams(parts.filter(([, value]) => value !== null))}`,
+  );
 }
 
 function readAddress() {
@@ -61,12 +72,16 @@ function setAutoplay(on) {
   const pause = state.at === "end" ? 2500 : isRest(state.at) ? 1300 : 550;
   autoplay = on ? setTimeout(() => setAutoplay(step(1)), pause) : null;
   byId("auto").setAttribute("aria-label", on ? "Pause" : "Play");
-  byId("auto").querySelector("use").setAttribute("href", on ? "#pause" : "#run");
+  byId("auto")
+    .querySelector("use")
+    .setAttribute("href", on ? "#pause" : "#run");
 }
 
 function positionOf(game) {
   const finished = state.hand > game.hands.length;
-  return finished ? positionAt(game, game.hands.length, "end") : positionAt(game, state.hand, state.at);
+  return finished
+    ? positionAt(game, game.hands.length, "end")
+    : positionAt(game, state.hand, state.at);
 }
 
 function draw() {
@@ -79,8 +94,11 @@ function draw() {
     if (box.element.hidden) continue;
     const shown = positionOf(each);
     tables.get(each).show(shown, state.seat, state.beside || narrow.matches ? "tall" : "wide");
-    fill(box.title, button("jump", () => go({ game: each.game, beside: false }), `Game ${each.game}`),
-      make("span", resultOf(each)));
+    fill(
+      box.title,
+      button("jump", () => go({ game: each.game, beside: false }), `Game ${each.game}`),
+      make("span", resultOf(each)),
+    );
     fill(box.moment, state.beside && momentPanel(shown, state.seat));
   }
   byId("title").textContent = state.beside ? `Board ${game.board}` : `Game ${game.game}`;
@@ -88,7 +106,9 @@ function draw() {
     state.beside ? `${games.length} seatings` : `Board ${game.board}`,
     `Rules: ${game.rules}`,
     !game.deals_checked && "Deals not checked: the record holds no secret",
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
   fill(byId("moment"), momentPanel(position, state.seat));
   fill(byId("faults"), faultsPanel(game, state.seat, jump));
   fill(byId("scores"), scoresPanel(position, jump));
@@ -98,15 +118,27 @@ function draw() {
 function drawControls(game) {
   const steps = stepsAt(state.hand);
   const longest = positionOf(shownGames().find((each) => each.hands[state.hand - 1]));
-  const whose = (seat) => (state.beside ? `Seat ${seat}'s view` : `Seat ${seat}: ${game.seats[seat]}`);
-  offer("game", state.game, games.map((each) => [each.game, `Game ${each.game}`]));
+  const whose = (seat) =>
+    state.beside ? `Seat ${seat}'s view` : `Seat ${seat}: ${game.seats[seat]}`;
+  offer(
+    "game",
+    state.game,
+    games.map((each) => [each.game, `Game ${each.game}`]),
+  );
   offer("seat", state.seat ?? "", [["", "All hands"], ...SEATS.map((seat) => [seat, whose(seat)])]);
-  offer("hand", state.hand, Array.from({ length: handCount() }, (_, n) => [n + 1, `Hand ${n + 1}`]));
+  offer(
+    "hand",
+    state.hand,
+    Array.from({ length: handCount() }, (_, n) => [n + 1, `Hand ${n + 1}`]),
+  );
   byId("game").hidden = games.length === 1 || state.beside;
   byId("beside").hidden = games.length === 1;
   byId("beside").setAttribute("aria-pressed", state.beside);
   byId("link").textContent = "Copy link";
-  const slider = Object.assign(byId("slider"), { max: steps.length - 1, value: steps.indexOf(state.at) });
+  const slider = Object.assign(byId("slider"), {
+    max: steps.length - 1,
+    value: steps.indexOf(state.at),
+  });
   slider.setAttribute("aria-valuetext", headlineOf(longest).join(", "));
   setVariables(slider, { along: slider.value / slider.max });
   fill(byId("marks"), timelineMarks(longest, !state.beside, jump));
@@ -116,7 +148,10 @@ function drawControls(game) {
 function offer(id, value, choices) {
   const select = byId(id);
   if (select.textContent !== choices.map(([, text]) => text).join("")) {
-    fill(select, choices.map(([key, text]) => new Option(text, key)));
+    fill(
+      select,
+      choices.map(([key, text]) => new Option(text, key)),
+    );
   }
   select.value = value;
 }
@@ -126,10 +161,12 @@ function jump(changes) {
   go(changes);
 }
 
-const stepping = (...how) => () => {
-  setAutoplay(false);
-  step(...how);
-};
+const stepping =
+  (...how) =>
+  () => {
+    setAutoplay(false);
+    step(...how);
+  };
 
 async function copyLink() {
   writeAddress();
@@ -143,7 +180,9 @@ async function copyLink() {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
 }
 
@@ -175,7 +214,9 @@ for (const [id, action] of Object.entries(CLICKS)) byId(id).addEventListener("cl
 byId("game").addEventListener("change", ({ target }) => go({ game: target.value }));
 byId("seat").addEventListener("change", ({ target }) => go({ seat: target.value }));
 byId("hand").addEventListener("change", ({ target }) => jump({ hand: target.value, at: "deal" }));
-byId("slider").addEventListener("input", ({ target }) => jump({ at: stepsAt(state.hand)[target.value] }));
+byId("slider").addEventListener("input", ({ target }) =>
+  jump({ at: stepsAt(state.hand)[target.value] }),
+);
 
 // A control that was clicked gives the keys back. One reached by Tab keeps its own.
 let byPointer = false;
@@ -184,12 +225,16 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (key === "tab") byPointer = false;
   const claimed = !byPointer && event.target.matches(key === " " ? "select, button" : "select");
-  if (!Object.hasOwn(KEYS, key) || claimed || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!Object.hasOwn(KEYS, key) || claimed || event.altKey || event.ctrlKey || event.metaKey)
+    return;
   event.preventDefault();
   KEYS[key]();
 });
 addEventListener("hashchange", readAddress);
 narrow.addEventListener("change", draw);
 
-fill(byId("tables"), [...boxes.values()].map((box) => box.element));
+fill(
+  byId("tables"),
+  [...boxes.values()].map((box) => box.element),
+);
 readAddress();
