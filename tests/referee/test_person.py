@@ -61,7 +61,8 @@ def test_mistakes_are_explained_and_cost_nothing():
         SUITS[3].replace("QS", "AH"),
     )
     rules = Rules.from_settings({"max_hands": 1, "passing": ["none"]})
-    typed = ["zz", "\x1b[2J", "2d", "2h", "8c 9c", "", "score", "3", "10", "tricks", "2h", "q", "Q♠"]
+    typed = ["zz", "\x1b[2J", "2d", "2h", "8c 9c", "", "score", "3", "10"]
+    typed += ["tricks", "2h", "q", "Q♠"]
     record = play(rules, screen, typed, dealer)
     said = "\n".join(screen)
     for words in (
