@@ -16,6 +16,8 @@ from platformdirs import user_cache_path
 from hearts_referee.errors import InputError
 
 _DEFAULT_GB = 5.0
+# By name, since HEARTS_CACHE may be a folder that holds other things too.
+_SHELVES = ("builds", "sandboxed", "runtimes", "bots")
 # Whatever was used this lately may belong to a match that is still going on.
 _IN_USE_SECONDS = 3600
 
@@ -88,14 +90,13 @@ def _size(folder: Path) -> int:
 def _evict() -> None:
     """Remove the least recently used entries until the rest fit under the cap."""
     now, entries = time.time(), []
-    for shelf in "builds", "sandboxed", "runtimes":
-        for entry in (cache_folder() / shelf).glob("*"):
-            with suppress(OSError, ValueError):  # another process may be evicting too
-                idle = now - entry.stat().st_mtime
-                if not entry.name.startswith("."):
-                    entries.append((idle, int((entry / "size").read_text()), entry))
-                elif idle > 6 * _IN_USE_SECONDS:  # left by a process that was killed
-                    shutil.rmtree(entry)
+    for entry in (path for shelf in _SHELVES for path in (cache_folder() / shelf).glob("*")):
+        with suppress(OSError, ValueError):  # another process may be evicting too
+            idle = now - entry.stat().st_mtime
+            if not entry.name.startswith((".new-", ".old-")):
+                entries.append((idle, int((entry / "size").read_text()), entry))
+            elif idle > 6 * _IN_USE_SECONDS:  # left by a process that was killed
+                shutil.rmtree(entry)
     excess = sum(size for _, size, _ in entries) - most_cache_bytes()
     for idle, size, entry in sorted(entries, reverse=True):
         if excess <= 0 or idle < _IN_USE_SECONDS:
