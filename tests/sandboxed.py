@@ -13,14 +13,13 @@ import psutil
 import pytest
 
 from hearts_referee.clock import LOCAL_CLOCK
-from hearts_referee.errors import HostError
 from hearts_referee.limits import Limits
 from hearts_referee.program import Program, find_bot
-from hearts_referee.sandbox import cgroup, require_sandbox
+from hearts_referee.sandbox import cgroup
 from hearts_referee.spec import MatchSpec, Stint
 from hearts_referee.stint import play_stint
 from stints import ONE_HAND, Played
-from support import is_alive, unavailable, write_bot
+from support import is_alive, needs_sandbox, write_bot
 
 SMALL = Limits(
     memory_bytes=128 << 20,
@@ -30,13 +29,6 @@ SMALL = Limits(
     build_bytes=2 << 20,
     build_files=200,
 )
-
-
-def needs_sandbox():
-    try:
-        require_sandbox()
-    except HostError as error:
-        unavailable(f"the sandbox: {error}")
 
 
 @pytest.fixture

@@ -4,10 +4,8 @@ import os
 import pytest
 
 from hearts_referee.errors import HostError
-from hearts_referee.sandbox import cell, cgroup, mounts, require_sandbox
-from hearts_referee.sandbox.verdict import examine
-from sandboxed import needs_sandbox
-from support import hearts, write_bot
+from hearts_referee.sandbox import cell, cgroup, mounts, require_sandbox, verdict
+from support import hearts, needs_sandbox, write_bot
 
 
 def test_doctor_passes_where_the_sandbox_works():
@@ -28,9 +26,10 @@ def test_a_bubblewrap_that_cannot_start_is_explained_and_no_bot_runs(tmp_path):
     assert "FAILED  a sandbox starts" in hearts("doctor", code=1, **broken).stdout
 
 
-def test_the_self_test_notices_guarantees_that_are_missing(monkeypatch):
+def test_the_self_test_notices_guarantees_that_are_missing(tmp_path, monkeypatch):
     """Here only the self-test's own small probe is let out."""
     needs_sandbox()
+    monkeypatch.setattr(verdict, "_file", lambda: tmp_path / "passes" / "this")
     plan, set_cap = mounts.plan, cgroup.Group._set
 
     def leaky_plan(*arguments):
@@ -46,7 +45,7 @@ def test_the_self_test_notices_guarantees_that_are_missing(monkeypatch):
         "_set",
         lambda group, name, value: name.startswith("cpu") and set_cap(group, name, value),
     )
-    assert [check.name for check in examine(print) if not check.passed] == [
+    assert [check.name for check in verdict.examine(print) if not check.passed] == [
         "there is no network",
         "system calls are filtered",
         "scratch space is capped",

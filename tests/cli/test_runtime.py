@@ -4,8 +4,8 @@ import pytest
 
 from hearts_referee.build import BuildError, build_log, built
 from hearts_referee.limits import Limits
-from sandboxed import bot_that_builds, needs_sandbox
-from support import hearts, hearts_json
+from sandboxed import bot_that_builds
+from support import hearts, hearts_json, needs_sandbox
 
 
 def write_wheel(folder):

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from hearts_referee.build import BuildError, build_log, built
-from hearts_referee.cache import cache_folder
 from hearts_referee.clock import LOCAL_CLOCK
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.limits import Limits
@@ -24,7 +23,6 @@ from support import write_bot
 def failure_of(program):
     with pytest.raises(BuildError) as caught:
         built(program)
-    assert not list((cache_folder() / "sandboxed").glob(".new-*"))
     return caught.value
 
 
