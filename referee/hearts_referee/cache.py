@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from hearts_referee.errors import InputError
+from hearts_referee.errors import HostError, InputError
 
 _DEFAULT_GB = 5.0
 # By name, since HEARTS_CACHE may be a folder that holds other things too.
@@ -23,6 +21,8 @@ _IN_USE_SECONDS = 3600
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("HEARTS_CACHE") or user_cache_path("hearts-arena")).resolve()
 
 
@@ -55,6 +55,13 @@ def cached(shelf: str, key: str, make: Callable[[Path], object]) -> Path:
                 new.rename(entry)
             _evict()
     return entry
+
+
+def keep(folder: Path) -> None:
+    """If a bot's folder is part of an entry, note that it is in use."""
+    shelf = folder.parent.parent
+    if shelf.name in _SHELVES and shelf.parent == cache_folder() and not mark_used(folder.parent):
+        raise HostError(f"{folder} was evicted from the cache while in use. Try again.")
 
 
 def mark_used(entry: Path) -> bool:

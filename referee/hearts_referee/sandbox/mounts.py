@@ -67,7 +67,7 @@ def plan(
         options += ["--symlink", target, inside]
     for inside in covers:
         options += ["--tmpfs", inside, "--remount-ro", inside]
-    options += ["--proc", "/proc", "--dev", "/dev"]
+    options += ["--proc", "/proc", "--ro-bind", os.devnull, "/proc/cmdline", "--dev", "/dev"]
     sizes = dict.fromkeys(("/tmp", "/dev/shm"), limits.scratch_bytes)
     sizes |= {BOT: limits.scratch_bytes + COPIED_BYTES * (not building), SOCKET_FOLDER: 4096}
     for inside, size in sizes.items():
@@ -101,12 +101,13 @@ def _without_root(folders: dict[str, Path], user: int) -> tuple[list[str], dict[
 
 def _covers(visible: dict[str, Path], limits: Limits) -> Iterator[str]:
     """Where, inside the sandbox, the host's private folders would show."""
-    private = {path.resolve() for path in (*limits.hidden, cache_folder(), Path.home())}
+    private = {path.resolve() for path in (*limits.hidden, cache_folder())}
     folders = {path.parent if path.is_file() else path for path in private if path.exists()}
-    with suppress(OSError):
-        # By default a ladder is kept in the working folder. But anyone may work in /usr/bin.
-        if not any(path.is_relative_to(Path.cwd()) for path in visible.values()):
-            folders.add(Path.cwd())
+    # By default a ladder is kept in the working folder. But that, or a home, may be /usr/bin.
+    for likely in Path.cwd, Path.home:
+        with suppress(OSError, RuntimeError):
+            if (folder := likely().resolve(strict=True)) not in visible.values():
+                folders.add(folder)
     for inside, path in visible.items():
         within = {folder for folder in folders if folder.is_relative_to(path)}
         if path in within:

@@ -24,10 +24,8 @@ INSIDE = "/runtime"
 BOT_ID = 1000
 _PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _SDK = Path(hearts_sdk.__file__).parent
-_UNUSED_LIBRARY = {
-    *("site-packages", "dist-packages", "sitecustomize.py", "EXTERNALLY-MANAGED", "test"),
-    *("ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo"),
-}
+_LIBRARY = sys.stdlib_module_names - {"ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo"}
+_BESIDE_LIBRARY = ("lib-dynload", "__pycache__", "_sysconfig", "_distutils_system_mod")
 _ETC = {
     "passwd": f"bot:x:{BOT_ID}:{BOT_ID}::/tmp:/bin/sh\n",
     "group": f"bot:x:{BOT_ID}:\n",
@@ -96,8 +94,9 @@ def _add_python(root: Path) -> None:
     # As a virtual environment, even a distribution's patched Python looks in site-packages.
     (root / "pyvenv.cfg").write_text(f"home = {INSIDE}/bin\ninclude-system-site-packages = false\n")
     library = Path(sysconfig.get_path("stdlib"))
-    unused = _UNUSED_LIBRARY | {path.name for path in library.glob("config-*")}
-    _mirror(library, root / sys.platlibdir / library.name, unused)
+    for path in library.iterdir():
+        if path.name.removesuffix(".py") in _LIBRARY or path.name.startswith(_BESIDE_LIBRARY):
+            _mirror(path, root / sys.platlibdir / library.name / path.name)
     _mirror(Path(sysconfig.get_path("include")), root / "include" / _PYTHON)
     if prefix != Path("/usr"):
         # conda's and uv's Pythons find their libraries beside them; pyenv's must be told where.

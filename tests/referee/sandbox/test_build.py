@@ -9,13 +9,10 @@ from pathlib import Path
 import pytest
 
 from hearts_referee.build import BuildError, build_log, built
-from hearts_referee.clock import LOCAL_CLOCK
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.program import Program
 from hearts_referee.sandbox import harvest, mounts
-from hearts_referee.stint import start_alone
-from hearts_sdk import STANDARD
 from sandboxed import SMALL, bot_that_builds, play_confined, table_of
 from support import write_bot
 
@@ -158,7 +155,7 @@ def test_without_a_sandbox_nothing_runs(tmp_path, sandbox, monkeypatch):
     with pytest.raises(HostError, match="Cannot make cgroups here"):
         built(program)
     with pytest.raises(HostError, match="Cannot make cgroups here"):
-        start_alone(replace(program, build=None), STANDARD, LOCAL_CLOCK)
+        play_confined((replace(program, build=None),) * 4)
     assert not (tmp_path / "ran").exists()
     with pytest.raises(UnusableBotError, match="cannot be sandboxed"):
         built(Program("live", address="127.0.0.1:1", sandbox=Limits()))
