@@ -67,6 +67,7 @@ def _assemble(root: Path) -> None:
         for name in {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}:
             _mirror(Path(str(distribution.locate_file(name))), site / name, {"tests"})
     _mirror(packages.folder_for("python"), site)
+    site.with_name("dist-packages").symlink_to(site.name)  # where Debian's Python looks
     _mirror(packages.folder_for("node") / "node_modules", root / "node_modules")
     (root / "etc").mkdir()
     for name, text in _ETC.items():
@@ -91,8 +92,6 @@ def _add_python(root: Path) -> None:
     _mirror(Path(sys.executable), root / "bin" / _PYTHON)
     for name in "python", "python3":
         (root / "bin" / name).symlink_to(_PYTHON)
-    # As a virtual environment, even a distribution's patched Python looks in site-packages.
-    (root / "pyvenv.cfg").write_text(f"home = {INSIDE}/bin\ninclude-system-site-packages = false\n")
     library = Path(sysconfig.get_path("stdlib"))
     for path in library.iterdir():
         if path.name.removesuffix(".py") in _LIBRARY or path.name.startswith(_BESIDE_LIBRARY):

@@ -109,7 +109,8 @@ async def _probe(checks: list[Check]) -> None:
         found = _findings(log)
         note("scratch space starts empty", not found["scratch"])
         note("memory is capped", failure and failure.cause == Cause.MEMORY, _KERNEL)
-        note("the SDK loads", found["sdk"], "Install hearts-arena again, in a virtual environment.")
+        advice = f"{found['import error']}. Install hearts-arena with pip in a virtual environment."
+        note("the SDK loads", not found["import error"], advice)
 
 
 def _findings(log: Log) -> dict[str, Any]:
