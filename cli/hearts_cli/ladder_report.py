@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hearts_cli import output
 from hearts_ladder.database import Database
+from hearts_ladder.spreadsheet import as_csv, standings_csv
 from hearts_ladder.standings import PROVISIONAL_UNDER, Standing, Standings, read_standings
 from hearts_referee.program import FILLER
 from hearts_referee.text import printable
@@ -24,10 +24,6 @@ _HEADERS = (
     *("#", "bot", "rating", "95% interval", "games"),
     *("win rate", "points/hand", "moons", "faults"),
 )
-_CSV_COLUMNS = (
-    *("name", "version", "rating", "low", "high", "games", "provisional"),
-    *("win_rate", "points_per_hand", "moons", "faults", "hash"),
-)
 
 
 def show(database: Database, style: str, as_json: bool, head_to_head: bool = False) -> None:
@@ -35,9 +31,10 @@ def show(database: Database, style: str, as_json: bool, head_to_head: bool = Fal
         standings = read_standings(connection)
     if as_json:
         output.print_json(standings.as_json(head_to_head=head_to_head))
+    elif style == "csv" and head_to_head:
+        sys.stdout.write(as_csv(_head_to_head_csv(standings)))
     elif style == "csv":
-        rows = _head_to_head_csv(standings) if head_to_head else _standings_csv(standings)
-        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+        sys.stdout.write(standings_csv(standings.as_json()["bots"]))
     else:
         parts = [] if head_to_head else [_standings_table(standings, style), _legend(standings)]
         fits = standings.games and len(standings.bots) <= _HEAD_TO_HEAD_UP_TO
@@ -103,23 +100,12 @@ def _plain_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&$:@]", r"\\\g<0>", text)
 
 
-def _standings_csv(standings: Standings) -> list[list[object]]:
-    bots = [bot.as_json() for bot in standings.bots]
-    rows = [[rank, *(bot[key] for key in _CSV_COLUMNS)] for rank, bot in enumerate(bots, 1)]
-    return [["rank", *_CSV_COLUMNS], *rows]
-
-
 def _head_to_head_csv(standings: Standings) -> list[list[object]]:
     names = [bot.version.name for bot in standings.bots]
     rows: list[list[object]] = [["name", *names]]
     for name, shares in zip(names, standings.head_to_head(), strict=True):
         rows.append([name, *(share and round(share, 4) for share in shares)])
     return rows
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
 
 
 def describe_plan(plan: Plan) -> str:

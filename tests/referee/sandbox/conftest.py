@@ -1,1 +1,0 @@
-from sandboxed import sandbox, targets  # noqa: F401
