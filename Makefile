@@ -51,5 +51,13 @@ proto-go: .venv/generator/installed
 proto-check: proto
 	git diff --exit-code -- $(GENERATED)
 
-bench: .venv/installed-dev
-	$(BIN)/python bench/throughput.py
+# Without its 140 dependencies, which its Hearts does not use.
+.venv/peers/installed: Makefile
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet open-spiel==2.0.1 pokerkit==0.6.3 jsonschema requests
+	.venv/peers/bin/pip install --quiet --no-deps kaggle-environments==1.33.3
+	touch $@
+
+bench: .venv/installed-dev .venv/peers/installed
+	$(BIN)/python bench/features.py
+	$(BIN)/python bench/site.py

@@ -8,6 +8,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 BENCH = Path(__file__).resolve().parent
 HEARTS = str(Path(sys.executable).with_name("hearts"))
 LOWEST = str(BENCH / "bots" / "lowest.py")
@@ -16,8 +18,8 @@ LOWEST = str(BENCH / "bots" / "lowest.py")
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    cpu_seconds: float
-    """Of the command and all its descendants that it waited for."""
+    busy: float
+    """The share of the machine's CPU that was in use meanwhile."""
     peak_mb: float
     """Of the largest single process."""
     stdout: str
@@ -28,6 +30,7 @@ class Run:
 
 
 def run(*command, **options):
+    psutil.cpu_percent()
     began = time.perf_counter()
     process = subprocess.Popen(map(str, command), stdout=subprocess.PIPE, text=True, **options)
     stdout = process.stdout.read()
@@ -35,15 +38,16 @@ def run(*command, **options):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command} failed:\n{stdout}")
-    cpu = usage.ru_utime + usage.ru_stime
-    return Run(time.perf_counter() - began, cpu, usage.ru_maxrss / 1024, stdout)
+    return Run(
+        time.perf_counter() - began, psutil.cpu_percent() / 100, usage.ru_maxrss / 1024, stdout
+    )
 
 
 def hearts(*arguments, **options):
     return run(HEARTS, *arguments, **options)
 
 
-def baseline_hands_per_second(games_each=400):
+def baseline_hands_per_second(games_each=200):
     """The pipe referee, one pinned copy on each core, timed as whole commands."""
     began = time.perf_counter()
     command = [sys.executable, BENCH / "pipe_referee.py", str(games_each)]

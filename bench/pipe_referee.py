@@ -3,7 +3,8 @@
     python bench/pipe_referee.py GAMES [CORE]
 
 It plays standard Hearts, with no clock, records or faults, and prints the hands played. Its rules
-are its own, in plain Python, as such a referee's would be. Each line is a whole view, as ours are.
+are its own, in plain Python, as such a referee's would be. To make it a hard baseline, a line holds
+only the hand, the legal cards and the trick: far less than one of our views.
 """
 
 import json
@@ -16,7 +17,7 @@ BOT = """
 import json, os, sys
 for line in sys.stdin:
     view = json.loads(line)
-    move = view["legal"][-3:] if view["passing"] else view["legal"][0]
+    move = view["legal"][-3:] if view["trick"] is None else view["legal"][0]
     os.write(1, (json.dumps(move) + "\\n").encode())
 """
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
@@ -38,17 +39,16 @@ def legal_cards(hand, plays, trick, broken):
     return [card for card in legal if not POINTS[card]] or legal if len(plays) < 4 else legal
 
 
-def play_hand(bots, rng, shift, scores):
+def play_hand(bots, rng, shift):
     deck = rng.sample(DECK, 52)
     hands = [sorted(deck[seat::4], key=ORDER.get) for seat in range(4)]
     plays, points, broken = [], [0] * 4, False
 
-    def view(seat, legal, passing):
-        state = {"hand": hands[seat], "legal": legal, "plays": plays, "points": points}
-        return {"seat": seat, "passing": passing, "scores": scores, **state}
+    def view(seat, legal, trick=None):
+        return {"hand": hands[seat], "legal": legal, "trick": trick}
 
     if shift:
-        passes = [ask(bots[seat], view(seat, hands[seat], True)) for seat in range(4)]
+        passes = [ask(bots[seat], view(seat, hands[seat])) for seat in range(4)]
         for seat in range(4):
             kept = [card for card in hands[seat] if card not in passes[seat]]
             hands[seat] = sorted(kept + passes[(seat - shift) % 4], key=ORDER.get)
@@ -58,7 +58,7 @@ def play_hand(bots, rng, shift, scores):
         for step in range(4):
             seat = (leader + step) % 4
             legal = legal_cards(hands[seat], plays, trick, broken)
-            card = ask(bots[seat], view(seat, legal, False))
+            card = ask(bots[seat], view(seat, legal, trick))
             assert card in legal
             hands[seat].remove(card)
             trick.append(card)
@@ -79,7 +79,7 @@ def main(games, core=None):
     for _ in range(games):
         scores, number = [0] * 4, 0
         while max(scores) < 100:
-            points = play_hand(bots, rng, (1, 3, 2, 0)[number % 4], scores)
+            points = play_hand(bots, rng, (1, 3, 2, 0)[number % 4])
             scores = [score + taken for score, taken in zip(scores, points, strict=True)]
             number += 1
         played += number
