@@ -5,13 +5,14 @@ from __future__ import annotations
 import shlex
 import sys
 from enum import StrEnum
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from hearts_cli import options
 
-DEFAULT_DB = "ladder.db"
 MOST_CYCLES = 10_000
 
 app = typer.Typer(help="Rank bots in a round robin, with ratings.", no_args_is_help=True)
@@ -23,7 +24,6 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
 
 
-Db = Annotated[str, typer.Option("--db", metavar="PATH_OR_URL", help="The ladder's database.")]
 FormatName = Annotated[Format, typer.Option("--format", help="How to print the standings.")]
 
 
@@ -35,7 +35,7 @@ def run(
             metavar="BOT...", help="A sample's name, a .py file, or a folder with a bot.toml."
         ),
     ] = None,
-    db: Db = DEFAULT_DB,
+    db: options.Db = options.DEFAULT_DB,
     cycles: Annotated[
         int | None,
         typer.Option(
@@ -97,7 +97,7 @@ def run(
         faults.tell()
         ladder_report.show(database, style, as_json)
     if stopped:
-        place = [] if db == DEFAULT_DB else ["--db", database.name]
+        place = [] if db == options.DEFAULT_DB else ["--db", database.name]
         resume = shlex.join(
             ["hearts", "ladder", "run", *place, *["--jobs", str(jobs)] * bool(jobs)]
         )
@@ -107,7 +107,7 @@ def run(
 
 @app.command()
 def standings(
-    db: Db = DEFAULT_DB,
+    db: options.Db = options.DEFAULT_DB,
     head_to_head: Annotated[
         bool,
         typer.Option("--head-to-head", help="Show how often each bot placed ahead of each other."),
@@ -124,7 +124,7 @@ def standings(
 
 
 @app.command()
-def export(db: Db = DEFAULT_DB) -> None:
+def export(db: options.Db = options.DEFAULT_DB) -> None:
     """Print the record of every finished game, as JSON Lines."""
     from hearts_ladder.database import open_ladder
     from hearts_ladder.export import records
@@ -143,7 +143,7 @@ def export(db: Db = DEFAULT_DB) -> None:
 @app.command()
 def retire(
     name: Annotated[str, typer.Argument(metavar="NAME", help="As the standings show it.")],
-    db: Db = DEFAULT_DB,
+    db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Take a bot out of play and out of the standings.
 
@@ -156,3 +156,8 @@ def retire(
     with open_ladder(db) as database, database.writing() as connection:
         entries.retire(connection, name)
     output.tell(f"{name} is retired.")
+
+
+for _name in "hearts_cli.ladder_host", "hearts_cli.ladder_serve", "hearts_cli.ladder_copy":
+    if find_spec(_name):
+        app.add_typer(import_module(_name).app)

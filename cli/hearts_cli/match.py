@@ -28,6 +28,7 @@ def match(
         typer.Option("--debug", help="One game at a time, no clock, and bots' output shown live."),
     ] = False,
     sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play up to four bots against each other.
@@ -50,7 +51,7 @@ def match(
     chosen_rules = read_rules(rules or "standard")
     clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
     with new_record_file(record) if record else nullcontext() as writer:
-        programs = seat_bots(bots, output.tell, sandbox)
+        programs = seat_bots(bots, output.tell, sandbox, trust)
         labels = output.tell_apart([program.name for program in programs])
         spec = MatchSpec(programs, secret_from_seed(seed), games, chosen_rules, clock, bool(record))
         if debug:

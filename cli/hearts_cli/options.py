@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+DEFAULT_DB = "ladder.db"
 MOST_GAMES = 10**9
 MOST_JOBS = 256
 
@@ -16,7 +17,7 @@ def _positive(seconds: float | None) -> float | None:
     return seconds
 
 
-BOT_HELP = "A sample's name, a .py file, a folder with a bot.toml, or host:port."
+BOT_HELP = "A sample's name, a .py file, a folder with a bot.toml, an archive, or host:port."
 
 Seed = Annotated[
     str | None,
@@ -46,6 +47,11 @@ MoveTime = Annotated[
 Sandbox = Annotated[
     bool, typer.Option("--sandbox", help="Build and run the bots as a hosted ladder does.")
 ]
+Trust = Annotated[
+    bool,
+    typer.Option("--trust", help="Run other people's code with no sandbox: it can do all you can."),
+]
+Db = Annotated[str, typer.Option("--db", metavar="PATH_OR_URL", help="The ladder's database.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearts_referee.errors import InputError
-from hearts_referee.limits import Limits
 from hearts_referee.log import LogFolder
 from hearts_referee.match import stream_match
-from hearts_referee.program import FILLER, Program, find_bot, sample_bot
+from hearts_referee.program import FILLER, Program, confined, find_bot, sample_bot
 from hearts_referee.records import RecordWriter
 from hearts_referee.spec import MatchSpec, Report
 from hearts_referee.tally import Tally
@@ -31,7 +30,7 @@ class LocalMatch:
 
 
 def seat_bots(
-    names: Sequence[str], tell: Callable[[str], object], sandbox: bool = False
+    names: Sequence[str], tell: Callable[[str], object], sandbox: bool = False, trust: bool = False
 ) -> tuple[Program, ...]:
     """Four built bots: those named, and the filler for the rest."""
     if len(names) > SEATS:
@@ -39,13 +38,11 @@ def seat_bots(
             f"A table seats four bots, and {len(names)} were named. "
             "`hearts ladder run` plays a round robin of any number."
         )
-    programs = [find_bot(name) for name in names]
+    programs = [find_bot(name, sandbox=sandbox, trust=trust) for name in names]
     for program in programs:
         if program.address and programs.count(program) > 1:
             raise InputError(f"{program.name} is one process, so it can hold only one seat.")
-    programs += [sample_bot(FILLER)] * (SEATS - len(programs))
-    if sandbox:
-        programs = [replace(program, sandbox=Limits()) for program in programs]
+    programs += [confined(sample_bot(FILLER), sandbox)] * (SEATS - len(programs))
     if any(program.build for program in programs):
         from hearts_referee.build import built
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hearts_referee.errors import InputError, UnusableBotError
@@ -15,6 +16,7 @@ from hearts_referee.text import one_line, read_toml
 
 MANIFEST = "bot.toml"
 FILLER = "heuristic"
+ARCHIVE_ENDINGS = (".zip", ".tar.gz", ".tgz", ".tar")
 _KEYS = ("name", "run", "build", "protocol")
 _LONGEST_NAME = 60
 _ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
@@ -34,6 +36,8 @@ class Program:
     """Run in a copy of the folder, so that running it never changes it."""
     sandbox: Limits | None = None
     """If set, the bot is built and run in the sandbox, or not at all."""
+    archive: Path | None = None
+    """What `folder` was unpacked from."""
 
 
 def sample_names() -> list[str]:
@@ -44,8 +48,32 @@ def sample_bot(name: str) -> Program:
     return read_program(shipped("sample_bots") / name)
 
 
-def find_bot(text: str) -> Program:
-    """A sample's name, a `.py` file, a folder with a bot.toml, or `host:port`."""
+def find_bot(text: str, *, sandbox: bool = False, trust: bool = False) -> Program:
+    """A sample's name, a `.py` file, a folder with a bot.toml, an archive, or `host:port`.
+
+    `sandbox` and `trust` are the options of those names, without which an archive is refused.
+    """
+    program = _find(text)
+    if program.archive:
+        require_consent(f"{text} is an archive", sandbox=sandbox, trust=trust)
+    return confined(program, sandbox)
+
+
+def require_consent(what: str, *, sandbox: bool, trust: bool) -> None:
+    """The one gate before someone else's code is run."""
+    if not (sandbox or trust):
+        raise InputError(
+            f"{what}, and someone else's code could do anything that you can. Add --sandbox to "
+            "confine it, or --trust to run it as it is."
+        )
+
+
+def confined(program: Program, sandbox: bool) -> Program:
+    """With `sandbox`, the bot as it is to run there. One at an address is not ours to start."""
+    return replace(program, sandbox=Limits()) if sandbox and not program.address else program
+
+
+def _find(text: str) -> Program:
     path = Path(text).expanduser()
     try:
         if text in sample_names():
@@ -66,7 +94,7 @@ def find_bot(text: str) -> Program:
     raise UnusableBotError(
         f"There is no bot {text!r}: no such file or folder, and the samples are "
         f"{', '.join(sample_names())}. A bot is a sample's name, a .py file, a folder with a "
-        f"{MANIFEST}, or host:port."
+        f"{MANIFEST}, an archive, or host:port."
     )
 
 
@@ -74,11 +102,21 @@ def _read_file(path: Path) -> Program:
     if path.name == MANIFEST:
         return read_program(path.parent)
     if path.suffix.lower() != ".py":
-        raise UnusableBotError(
-            f"{path} is not a .py file. A bot in another language is a folder with a {MANIFEST}."
-        )
-    name = one_line(unicodedata.normalize("NFC", path.stem), _LONGEST_NAME) or "bot"
-    return Program(name=name, run=run_alone(path.resolve()), file=path.resolve())
+        from hearts_referee.archive import unpack_for_now
+
+        return unpack_for_now(path)
+    return Program(name=plain_name(path.stem), run=run_alone(path.resolve()), file=path.resolve())
+
+
+def plain_name(text: str) -> str:
+    """A name that a bot may have, from that of a file."""
+    return one_line(unicodedata.normalize("NFC", text), _LONGEST_NAME) or "bot"
+
+
+def write_manifest(folder: Path, name: str, run: str) -> None:
+    keys = {"name": name, "run": run}
+    lines = [f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in keys.items()]
+    (folder / MANIFEST).write_text("".join(lines), encoding="utf-8", errors="replace")
 
 
 def run_alone(file: Path) -> str:

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
+from fnmatch import translate
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from hearts_referee.errors import UnusableBotError
-from hearts_referee.program import MANIFEST, Program, run_alone
+from hearts_referee.program import MANIFEST, Program, run_alone, write_manifest
 
 MOST_FILES = 20_000
 MOST_BYTES = 500 * 10**6
-_LEFT_OUT = GitIgnoreSpec.from_lines(
-    [
-        *(".git", ".hg", ".svn", ".env", ".env.*", ".envrc"),
-        *("__pycache__", "*.pyc", ".*_cache", ".cache", ".hypothesis", ".ipynb_checkpoints"),
-        *(".DS_Store", "__MACOSX", "Thumbs.db", ".idea", ".vscode", "*.swp", "*~"),
-    ]
+_LEFT_OUT = re.compile(
+    "|".join(
+        translate(pattern)
+        for pattern in (
+            *(".git", ".gitignore", ".hg", ".svn", ".env", ".env.*", ".envrc"),
+            *("__pycache__", "*.pyc", ".*_cache", ".cache", ".hypothesis", ".ipynb_checkpoints"),
+            *(".DS_Store", "__MACOSX", "._*", "Icon\r", "Thumbs.db", "desktop.ini"),
+            *(".idea", ".vscode", "*.swp", "*~"),
+        )
+    )
 )
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _Ignores = list[tuple[Path, GitIgnoreSpec]]
 
 
@@ -61,9 +67,7 @@ def copy_bot(program: Program, copy: Path, avoid: Collection[Path] = ()) -> None
     copy.mkdir()
     if program.file:
         _copy(program.file, copy / program.file.name)
-        keys = {"name": program.name, "run": run_alone(Path(program.file.name))}
-        lines = [f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in keys.items()]
-        (copy / MANIFEST).write_text("".join(lines), encoding="utf-8")
+        write_manifest(copy, program.name, run_alone(Path(program.file.name)))
     elif program.folder:
         for path in bot_files(program.folder, avoid):
             _copy(path, copy / path.relative_to(program.folder))
@@ -96,14 +100,19 @@ def bot_files(folder: Path, avoid: Collection[Path] = ()) -> list[Path]:
     return sorted(files)
 
 
+def is_left_out(name: str) -> bool:
+    """Whether a file or folder of this name is a cache, a secret or a tool's litter."""
+    return bool(_LEFT_OUT.match(name))
+
+
 def _walk(root: Path, folder: Path, ignores: _Ignores, avoid: set[Path]) -> Iterator[Path]:
     ignores = ignores + _ignores_in(folder)
     for path in folder.iterdir():
         if path == root / MANIFEST:
             pass
-        elif _LEFT_OUT.match_file(path.name) or _is_ignored(path, ignores) or path in avoid:
+        elif is_left_out(path.name) or _is_ignored(path, ignores) or path in avoid:
             continue
-        if (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
+        if any((path / mark).exists() for mark in ENVIRONMENT_MARKS):
             continue
         if path.is_symlink():
             target = Path(os.path.realpath(path))
