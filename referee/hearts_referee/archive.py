@@ -219,7 +219,9 @@ def _check_names(files: dict[PurePosixPath, Path], name: str) -> None:
         other = folded.setdefault(str(path).casefold(), path)
         if not same_content(files[other], files[path]):
             raise RefusalError(name, f"holds {_some([other, path])}, which differ only in case.")
-    for parent in {parent for own in {path.parent for path in files} for parent in (own, *own.parents)}:
+    for parent in {
+        parent for own in {path.parent for path in files} for parent in (own, *own.parents)
+    }:
         if str(parent).casefold() in folded or str(parent).casefold() == MANIFEST:
             raise RefusalError(name, f"holds {shown(parent)} as a folder, where a file belongs.")
 

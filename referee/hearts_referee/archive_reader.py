@@ -268,7 +268,9 @@ def _zip_members(raw: IO[bytes], allowance: Allowance) -> Iterator[_Member]:
             with archive.open(info) as content:
                 if kind == stat.S_IFLNK:
                     yield _zip_name(info), Link(os.fsdecode(content.read(_LONGEST_PATH)))
-                elif kind != stat.S_IFDIR and not info.external_attr & stat.FILE_ATTRIBUTE_DIRECTORY:
+                elif (
+                    kind != stat.S_IFDIR and not info.external_attr & stat.FILE_ATTRIBUTE_DIRECTORY
+                ):
                     yield _zip_name(info), content.read
 
 
