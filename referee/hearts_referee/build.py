@@ -12,7 +12,7 @@ from pathlib import Path
 import trio
 
 import hearts_sdk
-from hearts_referee.cache import cache_folder, cached, digest, mark_used
+from hearts_referee.cache import cache_folder, cached, digest
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.log import Log
@@ -64,12 +64,6 @@ def _entry_of(program: Program) -> Path | None:
     shelf = cache_folder() / ("sandboxed" if program.sandbox else "builds")
     folder = program.folder
     return folder.parent if folder and folder.parent.parent == shelf else None
-
-
-def keep_build(program: Program) -> None:
-    """Note that a built bot is in use, so that the cache does not evict it."""
-    if (entry := _entry_of(program)) and not mark_used(entry):
-        raise HostError(f"The build of {program.name} is gone from {cache_folder()}. Try again.")
 
 
 def _built_for_sandbox(program: Program, limits: Limits, tell: Callable[[str], object]) -> Program:

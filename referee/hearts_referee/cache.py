@@ -11,16 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from hearts_referee.errors import InputError
+from hearts_referee.errors import HostError, InputError
 
 _DEFAULT_GB = 5.0
+# By name, since HEARTS_CACHE may be a folder that holds other things too.
+_SHELVES = ("builds", "sandboxed", "runtimes", "bots")
 # Whatever was used this lately may belong to a match that is still going on.
 _IN_USE_SECONDS = 3600
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("HEARTS_CACHE") or user_cache_path("hearts-arena")).resolve()
 
 
@@ -53,6 +55,13 @@ def cached(shelf: str, key: str, make: Callable[[Path], object]) -> Path:
                 new.rename(entry)
             _evict()
     return entry
+
+
+def keep(folder: Path) -> None:
+    """If a bot's folder is part of an entry, note that it is in use."""
+    shelf = folder.parent.parent
+    if shelf.name in _SHELVES and shelf.parent == cache_folder() and not mark_used(folder.parent):
+        raise HostError(f"{folder} was evicted from the cache while in use. Try again.")
 
 
 def mark_used(entry: Path) -> bool:
@@ -88,14 +97,13 @@ def _size(folder: Path) -> int:
 def _evict() -> None:
     """Remove the least recently used entries until the rest fit under the cap."""
     now, entries = time.time(), []
-    for shelf in "builds", "sandboxed", "runtimes":
-        for entry in (cache_folder() / shelf).glob("*"):
-            with suppress(OSError, ValueError):  # another process may be evicting too
-                idle = now - entry.stat().st_mtime
-                if not entry.name.startswith("."):
-                    entries.append((idle, int((entry / "size").read_text()), entry))
-                elif idle > 6 * _IN_USE_SECONDS:  # left by a process that was killed
-                    shutil.rmtree(entry)
+    for entry in (path for shelf in _SHELVES for path in (cache_folder() / shelf).glob("*")):
+        with suppress(OSError, ValueError):  # another process may be evicting too
+            idle = now - entry.stat().st_mtime
+            if not entry.name.startswith((".new-", ".old-")):
+                entries.append((idle, int((entry / "size").read_text()), entry))
+            elif idle > 6 * _IN_USE_SECONDS:  # left by a process that was killed
+                shutil.rmtree(entry)
     excess = sum(size for _, size, _ in entries) - most_cache_bytes()
     for idle, size, entry in sorted(entries, reverse=True):
         if excess <= 0 or idle < _IN_USE_SECONDS:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
+from time import monotonic
 
 # Before gRPC loads: it would print a notice each time that a bot hangs up.
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
@@ -33,6 +34,9 @@ _OPTIONS = [
     ("grpc.max_reconnect_backoff_ms", 100),
     ("grpc.max_receive_message_length", protocol.MOST_REPLY_BYTES),
 ]
+# A server that was frozen for long may wake to find a ping overdue, and hang up. Otherwise one bot
+# could make another fault just by taking its time.
+_STALE_SECONDS = 10.0
 
 
 class CallError(Exception):
@@ -101,14 +105,24 @@ class Connection:
 
         with self._life:
             async with launch(self._program, output, keyboard=bool(self._echo)) as self._bot:
-                # Closing the channel also ends a call that a thread is blocked in.
-                with grpc.insecure_channel(self._bot.address, _OPTIONS) as self._channel:
-                    self._decide = self._method("Decide")
+                self._dial()
+                try:
                     task_status.started()
                     while True:
                         self._bot.stopwatch.tick()
                         await trio.sleep(Stopwatch.TICK_SECONDS)
+                finally:
+                    self._channel.close()  # which also ends a call that a thread is blocked in
         self._ended.set()
+
+    def _dial(self) -> None:
+        self._channel = grpc.insecure_channel(self._bot.address, _OPTIONS)
+        self._decide, self._last_used = self._method("Decide"), monotonic()
+
+    async def _dial_again(self) -> None:
+        await trio.lowlevel.checkpoint()
+        self._channel.close()
+        self._dial()
 
     def _method(self, name: str) -> grpc.UnaryUnaryMultiCallable[bytes, bytes]:
         return self._channel.unary_unary(f"/{protocol.SERVICE}/{name}")
@@ -146,10 +160,12 @@ class Connection:
     def decide(self, request: bytes, limit: float) -> tuple[messages.DecideResponse, float]:
         """The reply to an encoded request, and the seconds that it took."""
         bot = self._bot
+        if bot.keeps_time and monotonic() - self._last_used > _STALE_SECONDS:
+            trio.from_thread.run(self._dial_again)
         bot.begin_turn(limit)
         try:
             data = self._decide(request, self._deadline(limit))
-            seconds = bot.end_turn()
+            seconds, self._last_used = bot.end_turn(), monotonic()
             if not bot.keeps_time or seconds <= limit:
                 return messages.DecideResponse.FromString(data), seconds
             failure = _too_slow(limit)

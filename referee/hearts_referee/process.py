@@ -11,7 +11,7 @@ from pathlib import Path
 
 import trio
 
-from hearts_referee.build import built, keep_build
+from hearts_referee.cache import keep
 from hearts_referee.clock import Stopwatch
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.program import Program
@@ -89,8 +89,10 @@ async def launch(
     program: Program, output: Callable[[bytes], object], keyboard: bool = False
 ) -> AsyncIterator[BotProcess]:
     """Start a built bot with fresh scratch space. With `keyboard`, a debugger in it can be used."""
-    keep_build(program)
+    if program.folder:
+        keep(program.folder)
     if limits := program.sandbox:
+        from hearts_referee.build import built
         from hearts_referee.sandbox.confined import launch_confined
 
         # This insists on the self-test. The keyboard is never lent: it is the host's terminal.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import stat
 import subprocess
 from collections.abc import AsyncIterator, Callable
@@ -36,6 +37,7 @@ _ENTER = """
 while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift
 echo 500 > /proc/self/oom_score_adj
 ulimit -c 0
+umask 022
 exec "$@"
 """
 # Inside. Whatever fails before "ready" is the host's failure, since no code of the bot's has run.
@@ -258,9 +260,11 @@ def _explain_set_up(said: str) -> str:
     advice = ""
     if "Unknown option" in said:
         advice = "Install bubblewrap 0.7 or later."
+    elif "failed to execute" in said:
+        advice = "Install bubblewrap where every user can run it: `apt install bubblewrap`."
     elif "setpriv" in said:
         advice = "Root must be free to become any user. In a container, run as an ordinary user."
-    elif any(sign in said for sign in ("namespace", "uid map", "RTM_NEWADDR", "not permitted")):
+    elif re.search("namespace|uid map|RTM_NEWADDR|not permitted|mount:", said):
         advice = (
             "Ordinary users must be allowed to make user namespaces: user.max_user_namespaces "
             "above 0, and on Ubuntu 24.04 an AppArmor profile for bwrap (see docs/security.md). "

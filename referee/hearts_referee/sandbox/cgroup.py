@@ -23,8 +23,9 @@ _CONTROLLERS = ("memory", "pids", "cpu")
 _UNIFIED = ""
 _REFEREE_GROUP = "hearts-referee"
 _BOT_GROUP = re.compile(r"hearts-bot-(\d+)-\w+")
-_OWN_PROCESSES = 3  # bubblewrap's
+_OWN_PROCESSES = 2  # bubblewrap's
 _PERIOD_MICROSECONDS = 100_000
+_NEWBORN_SECONDS = 10  # a younger group may not have been claimed yet
 
 
 def _advice() -> str:
@@ -99,7 +100,7 @@ def sweep(places: Mapping[str, Path]) -> None:
     """Remove groups whose referee was killed together with its watchdogs."""
     for unified in places[_UNIFIED].iterdir():
         named = _BOT_GROUP.fullmatch(unified.name)
-        if named and time.time() - int(named[1]) > 10:  # a new one may not be locked yet
+        if named and time.time() - int(named[1]) > _NEWBORN_SECONDS:
             group = Group(places, unified.name)
             with suppress(OSError):
                 try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -45,16 +46,15 @@ def plan(
     runtime: Path, source: Path, limits: Limits, serial: int, building: bool
 ) -> tuple[list[str], list[str]]:
     """The command that starts bubblewrap, and its options. `serial` is unique to this sandbox."""
-    bubblewrap = tool("bwrap", "bubblewrap")
     tools = {f"/opt/{name}": Path(folder) for name, folder in packages.added()["tools"].items()}
     system = {path: Path(path) for pattern in _SYSTEM for path in glob(pattern)}
     links = {inside: os.readlink(path) for inside, path in system.items() if path.is_symlink()}
     system = {inside: path for inside, path in system.items() if inside not in links}
     covers = list(_covers(system | tools, limits))
     own = {INSIDE: runtime, SOURCE: source, **tools}
-    command = [bubblewrap]
+    command: list[str] = []
     if os.geteuid() == 0:
-        command, own = _without_root(bubblewrap, own, _FIRST_HOST_ID + serial)
+        command, own = _without_root(own, _FIRST_HOST_ID + serial)
 
     options = ["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc"]
     options += ["--unshare-uts", "--unshare-cgroup", "--hostname", "sandbox", "--cap-drop", "ALL"]
@@ -67,7 +67,7 @@ def plan(
         options += ["--symlink", target, inside]
     for inside in covers:
         options += ["--tmpfs", inside, "--remount-ro", inside]
-    options += ["--proc", "/proc", "--dev", "/dev"]
+    options += ["--proc", "/proc", "--ro-bind", os.devnull, "/proc/cmdline", "--dev", "/dev"]
     sizes = dict.fromkeys(("/tmp", "/dev/shm"), limits.scratch_bytes)
     sizes |= {BOT: limits.scratch_bytes + COPIED_BYTES * (not building), SOCKET_FOLDER: 4096}
     for inside, size in sizes.items():
@@ -77,34 +77,37 @@ def plan(
         options += ["--setenv", name, value]
     if not building:
         options += ["--setenv", protocol.ADDRESS_VARIABLE, f"unix:{SOCKET_FOLDER}/{SOCKET_NAME}"]
-    return command, options
+    return [*command, tool("bwrap", "bubblewrap")], options
 
 
-def _without_root(
-    bubblewrap: str, folders: dict[str, Path], user: int
-) -> tuple[list[str], dict[str, Path]]:
+def _without_root(folders: dict[str, Path], user: int) -> tuple[list[str], dict[str, Path]]:
     """Started by root, a bot would be root to the host's files, so it gets a user of its own.
 
-    That user cannot reach the host's private folders. An outer bubblewrap, which confines nothing,
-    first puts the few that the sandbox needs where it can.
+    That user cannot reach the host's private folders. So the few that the sandbox needs are first
+    put where it can: over /sys, where none of them lies, in a mount namespace of their own. Each
+    step replaces the last, so that bubblewrap is the referee's own child, and dies with it.
     """
-    moved = {inside: Path("/tmp", str(number)) for number, inside in enumerate(folders)}
-    command = [bubblewrap, "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", "/tmp"]
-    for inside, path in folders.items():
-        command += ["--ro-bind", str(path), str(moved[inside])]
-    command += ["--ro-bind", bubblewrap, "/tmp/bwrap", "--chdir", "/"]
+    moved = {inside: Path("/sys", str(number)) for number, inside in enumerate(folders)}
+    script = ["mount -n -t tmpfs none /sys"]
+    script += [
+        shlex.join(["mount", "-n", "-o", "bind,X-mount.mkdir", str(path), str(moved[inside])])
+        for inside, path in folders.items()
+    ]
+    command = [tool("unshare", "util-linux"), "--mount", "--propagation", "private"]
+    command += ["sh", "-c", " && ".join([*script, 'exec "$@"']), "sh"]
     command += [tool("setpriv", "util-linux"), f"--reuid={user}", f"--regid={user}"]
-    return [*command, "--clear-groups", "--inh-caps=-all", "/tmp/bwrap"], moved
+    return [*command, "--clear-groups", "--inh-caps=-all"], moved
 
 
 def _covers(visible: dict[str, Path], limits: Limits) -> Iterator[str]:
     """Where, inside the sandbox, the host's private folders would show."""
-    private = {path.resolve() for path in (*limits.hidden, cache_folder(), Path.home())}
+    private = {path.resolve() for path in (*limits.hidden, cache_folder())}
     folders = {path.parent if path.is_file() else path for path in private if path.exists()}
-    with suppress(OSError):
-        # By default a ladder is kept in the working folder. But anyone may work in /usr/bin.
-        if not any(path.is_relative_to(Path.cwd()) for path in visible.values()):
-            folders.add(Path.cwd())
+    # By default a ladder is kept in the working folder. But that, or a home, may be /usr/bin.
+    for likely in Path.cwd, Path.home:
+        with suppress(OSError, RuntimeError):
+            if (folder := likely().resolve(strict=True)) not in visible.values():
+                folders.add(folder)
     for inside, path in visible.items():
         within = {folder for folder in folders if folder.is_relative_to(path)}
         if path in within:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from platformdirs import user_data_path
 
-from hearts_referee.cache import locked
+from hearts_referee.cache import cache_folder, locked
 from hearts_referee.errors import HostError, InputError
 from hearts_referee.shipped import shipped
 
@@ -81,6 +81,8 @@ def _named(kind: Kind, request: str) -> tuple[str, str]:
         folder = Path(request).expanduser().resolve()
         if not (folder / "bin").is_dir():
             raise InputError(f"{request} is not a toolchain: it has no bin folder.")
+        if any(own.is_relative_to(folder) for own in (Path.home(), cache_folder())):
+            raise InputError(f"Bots would see all of {folder}. Name the toolchain's own folder.")
         return folder.name, str(folder)
     if kind == "python" and request.endswith(".whl"):
         return _plain(Path(request).name.partition("-")[0]), str(Path(request).resolve())

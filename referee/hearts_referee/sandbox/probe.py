@@ -27,14 +27,14 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
     return True
 
 
-def _has_sdk() -> bool:
+def _import_error() -> str:
     try:
         import grpc  # noqa: F401
 
         import hearts_sdk  # noqa: F401
-    except ImportError:
-        return False
-    return True
+    except ImportError as error:
+        return str(error)
+    return ""
 
 
 def _sees(mark: str) -> bool:
@@ -81,7 +81,7 @@ def look_around(canary: str, port: str, mark: str, scratch: str, processes: str)
 
 
 def look_again(memory: str) -> None:
-    print(json.dumps({"scratch": os.listdir("/tmp"), "sdk": _has_sdk()}))
+    print(json.dumps({"scratch": os.listdir("/tmp"), "import error": _import_error()}))
     with suppress(MemoryError):
         b"x" * (2 * int(memory))
 

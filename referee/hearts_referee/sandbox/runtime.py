@@ -24,10 +24,8 @@ INSIDE = "/runtime"
 BOT_ID = 1000
 _PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _SDK = Path(hearts_sdk.__file__).parent
-_UNUSED_LIBRARY = {
-    *("site-packages", "dist-packages", "sitecustomize.py", "EXTERNALLY-MANAGED", "test"),
-    *("ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo"),
-}
+_LIBRARY = sys.stdlib_module_names - {"ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo"}
+_BESIDE_LIBRARY = ("lib-dynload", "__pycache__", "_sysconfig", "_distutils_system_mod")
 _ETC = {
     "passwd": f"bot:x:{BOT_ID}:{BOT_ID}::/tmp:/bin/sh\n",
     "group": f"bot:x:{BOT_ID}:\n",
@@ -69,6 +67,7 @@ def _assemble(root: Path) -> None:
         for name in {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}:
             _mirror(Path(str(distribution.locate_file(name))), site / name, {"tests"})
     _mirror(packages.folder_for("python"), site)
+    site.with_name("dist-packages").symlink_to(site.name)  # where Debian's Python looks
     _mirror(packages.folder_for("node") / "node_modules", root / "node_modules")
     (root / "etc").mkdir()
     for name, text in _ETC.items():
@@ -93,11 +92,10 @@ def _add_python(root: Path) -> None:
     _mirror(Path(sys.executable), root / "bin" / _PYTHON)
     for name in "python", "python3":
         (root / "bin" / name).symlink_to(_PYTHON)
-    # As a virtual environment, even a distribution's patched Python looks in site-packages.
-    (root / "pyvenv.cfg").write_text(f"home = {INSIDE}/bin\ninclude-system-site-packages = false\n")
     library = Path(sysconfig.get_path("stdlib"))
-    unused = _UNUSED_LIBRARY | {path.name for path in library.glob("config-*")}
-    _mirror(library, root / sys.platlibdir / library.name, unused)
+    for path in library.iterdir():
+        if path.name.removesuffix(".py") in _LIBRARY or path.name.startswith(_BESIDE_LIBRARY):
+            _mirror(path, root / sys.platlibdir / library.name / path.name)
     _mirror(Path(sysconfig.get_path("include")), root / "include" / _PYTHON)
     if prefix != Path("/usr"):
         # conda's and uv's Pythons find their libraries beside them; pyenv's must be told where.

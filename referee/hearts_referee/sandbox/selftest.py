@@ -9,7 +9,6 @@ import shlex
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,8 +43,6 @@ class Check:
 
 def run_checks(tell: Callable[[str], object] = lambda _: None) -> list[Check]:
     """What the sandbox needs, and then, if all of that is there, what it promises."""
-    if sys.platform != "linux":
-        return [Check("Linux", False, "The sandbox needs Linux. Use a Linux virtual machine.")]
     checks = [
         _attempt("bubblewrap is installed", lambda: mounts.tool("bwrap", "bubblewrap")),
         _attempt("libseccomp is installed", compiled_filter),
@@ -53,7 +50,7 @@ def run_checks(tell: Callable[[str], object] = lambda _: None) -> list[Check]:
     ]
     if all(check.passed for check in checks):
         checks.append(_attempt("the runtime is ready", lambda: runtime_folder(tell)))
-    if checks[-1].passed and len(checks) > 3:
+    if all(check.passed for check in checks):
         tried: list[Check] = []
         checks.append(_attempt("a sandbox starts", lambda: run_plainly(lambda: _probe(tried))))
         checks += tried
@@ -112,7 +109,8 @@ async def _probe(checks: list[Check]) -> None:
         found = _findings(log)
         note("scratch space starts empty", not found["scratch"])
         note("memory is capped", failure and failure.cause == Cause.MEMORY, _KERNEL)
-        note("the SDK loads", found["sdk"], "Install hearts-arena again, in a virtual environment.")
+        advice = f"{found['import error']}. Install hearts-arena with pip in a virtual environment."
+        note("the SDK loads", not found["import error"], advice)
 
 
 def _findings(log: Log) -> dict[str, Any]:

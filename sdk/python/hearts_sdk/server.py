@@ -16,6 +16,14 @@ from hearts_sdk.bot import BatchBot, Bot
 from hearts_sdk.protocol import messages
 
 _BY_HAND_ADDRESS = "127.0.0.1:50051"
+_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.so_reuseport", 0),  # or two bots started by hand would silently share one port
+    # Upkeep meant for real networks, which is an eighth of the cost of a call.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.enable_channelz", 0),
+    ("grpc.minimal_stack", 1),
+]
 
 
 def serve(bot: type[Bot] | type[BatchBot], address: str | None = None) -> None:
@@ -47,8 +55,7 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
     server = grpc.server(
         ThreadPoolExecutor(max_workers=1),
         [grpc.method_handlers_generic_handler(protocol.SERVICE, calls)],
-        # Without the second, two bots started by hand would silently share one port.
-        options=[("grpc.max_receive_message_length", -1), ("grpc.so_reuseport", 0)],
+        options=_OPTIONS,
     )
     try:
         server.add_insecure_port(address)

@@ -1,0 +1,1 @@
+from sandboxed import sandbox, targets  # noqa: F401

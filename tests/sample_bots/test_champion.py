@@ -1,0 +1,55 @@
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+
+from compiled_tables import cache_log_when_moved, lead, load_sample, use_build
+from hearts_sdk import STANDARD
+from in_process import play_outcomes
+from positions import lopsided_deal, played_to
+from strategies import any_rules
+from support import ROOT, hearts_json
+
+Champion = load_sample("champion")["Champion"]
+Greedy, Heuristic = load_sample("greedy")["Greedy"], load_sample("heuristic")["Heuristic"]
+ONE_HAND = STANDARD._replace(max_hands=1)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _built():
+    use_build("champion")
+
+
+def test_its_weights_are_small():
+    assert (ROOT / "sample_bots/champion/weights.npz").stat().st_size < 5_000_000
+
+
+@settings(max_examples=10)
+@given(any_rules)
+def test_it_plays_legally_under_any_settings(rules):
+    games = play_outcomes([Champion, Champion, Greedy, Greedy], 6, rules)
+    assert [game.faults for game in games] == [()] * 6
+
+
+def test_a_batch_gets_the_answers_that_its_views_get_alone():
+    rng, champion = Random(1), Champion()
+    views = [played_to(cards, rng, STANDARD).view() for cards in range(48)]
+    views += [lopsided_deal(rng, STANDARD, hand).view() for hand in range(1, 9)]
+    rng.shuffle(views)
+    assert champion.decide(views) == [champion.decide([view])[0] for view in views]
+    assert champion.decide([]) == []
+
+
+@pytest.mark.parametrize(("rival", "least"), [(Greedy, 4), (Heuristic, 2)])
+def test_it_takes_far_fewer_points_and_shoots_the_moon(rival, least):
+    games = play_outcomes([Champion, Champion, rival, rival], 300, ONE_HAND)
+    assert lead(games, 2) > least
+    assert sum(game.moons[game.order.index(0)] for game in games) > 10
+
+
+def test_a_copy_of_its_build_compiles_nothing_and_plays_a_match(tmp_path):
+    log = cache_log_when_moved("champion", tmp_path)
+    assert "data loaded" in log
+    assert "saved" not in log
+    result = hearts_json("match", "champion", "--games", 1, "--seed", 1)
+    assert result["bots"][0]["faults"] == 0
