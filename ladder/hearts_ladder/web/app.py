@@ -31,7 +31,6 @@ def build_app(database: Database, clock: Callable[[], float] = time.time) -> Fas
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         anyio.to_thread.current_default_thread_limiter().total_tokens = _READING_THREADS
         yield
-        site.writer.shutdown()
 
     app = FastAPI(
         title="Hearts Arena",
