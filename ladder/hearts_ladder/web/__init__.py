@@ -9,9 +9,9 @@ routes    ladder_pages, entrant_pages and api; entrants is what the last two bot
 
 from __future__ import annotations
 
+import socket
 import sys
 from collections.abc import Callable
-from socket import socket
 from typing import TYPE_CHECKING
 
 from hearts_referee.errors import require_extra
@@ -39,7 +39,7 @@ def serve_site(
     database: Database,
     host: str,
     port: int,
-    sockets: list[socket] | None = None,
+    sockets: list[socket.socket] | None = None,
     before_serving: Callable[[], object] = lambda: None,
 ) -> None:
     """Serves the site, on `sockets` if they are given, until the process is told to stop.
@@ -64,6 +64,10 @@ def serve_site(
         timeout_graceful_shutdown=5,
     )
     config.load()
+    for listener in sockets or ():
+        # asyncio does this only for its own sockets. Without it a body waits 40 ms for its headers
+        # to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     before_serving()
     # A quick page gives up the interpreter at each query, and would wait 5 ms to get it back
     # from a thread that is drawing a replay.
