@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
-from hearts_ladder.entries import HOUSE_SOURCE, active_versions
+from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
 from hearts_ladder.match import Match
 from hearts_ladder.match_log import add_pending, drop_pending, read_matches
 from hearts_ladder.schedule import Table, missing_tables
@@ -24,14 +24,18 @@ MOST_PENDING = 200_000  # matches in one run
 
 
 def plan_cycles(
-    connection: sa.Connection, cycles: int, table_games: int, stage: str = MAIN_STAGE
+    connection: sa.Connection,
+    cycles: int,
+    table_games: int,
+    stage: str = MAIN_STAGE,
+    entrants: Sequence[Version] | None = None,
 ) -> list[Match]:
     """The matches to play, in order, for each table of `cycles` cycles to have `table_games`.
 
     Tables planned before are kept while all their bots still play, so that an interrupted ladder
     ends as an uninterrupted one would.
     """
-    active = active_versions(connection)
+    active = active_versions(connection) if entrants is None else entrants
     field = [version.id for version in active]
     filler = next((version.id for version in active if version.source == HOUSE_SOURCE), None)
     in_cycles = matches.c.stage == stage, matches.c.cycle.is_not(None)

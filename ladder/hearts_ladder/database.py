@@ -36,13 +36,15 @@ _NOTICE_SILENCE = {
 class Database:
     """A ladder's database, named by a path or a URL. Nothing is touched until it is used."""
 
-    def __init__(self, place: str | Path) -> None:
+    def __init__(self, place: str | Path, connections: int | None = None) -> None:
+        """With `connections`, it keeps that many open once it has them, and opens no more."""
+        pool = {"pool_size": connections, "max_overflow": 0} if connections else {}
         url = _url(str(place))
         self.path = Path(url.database or "").resolve() if _is_sqlite(url) else None
         without_password = url.difference_update_query(["password"])._replace(password=None)
         self.name = str(without_password if "://" in str(place) else place)
         self.files = (Path(f"{self.path}.bots") if self.path else _server_files(url)).resolve()
-        self._engine = _sqlite_engine(self.path) if self.path else _server_engine(url)
+        self._engine = _sqlite_engine(self.path, pool) if self.path else _server_engine(url, pool)
         self._lock: sa.Connection | None = None
 
     def close(self) -> None:
@@ -250,13 +252,14 @@ def _is_sqlite(url: sa.URL) -> bool:
     return url.get_backend_name() == "sqlite"
 
 
-def _sqlite_engine(path: Path) -> sa.Engine:
+def _sqlite_engine(path: Path, pool: dict[str, int]) -> sa.Engine:
     # With no isolation level the driver leaves BEGIN to us, so that reads and migrations are
     # transactions too.
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
         connect_args={"isolation_level": None, "timeout": _PATIENCE},
         hide_parameters=True,
+        **pool,
     )
 
     @sa.event.listens_for(engine, "connect")
@@ -276,11 +279,12 @@ def _server_files(url: sa.URL) -> Path:
     return user_data_path("hearts-arena") / f"{quote(url.database or '', safe='')}.bots"
 
 
-def _server_engine(url: sa.URL) -> sa.Engine:
+def _server_engine(url: sa.URL, pool: dict[str, int]) -> sa.Engine:
     require_extra("postgres", "psycopg", "PostgreSQL")
     url = url.difference_update_query(["files"]).set(drivername="postgresql+psycopg")
     return sa.create_engine(
         url.set(query=_NOTICE_SILENCE | dict(url.query)),
         pool_pre_ping=True,
         hide_parameters=True,  # an error would otherwise show the ladder's secret
+        **pool,
     )

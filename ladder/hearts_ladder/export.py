@@ -13,17 +13,17 @@ from hearts_ladder.schema import MatchState, matches, results
 _MATCHES_AT_ONCE = 32
 
 
-def records(database: Database) -> Iterator[bytes]:
+def records(database: Database, stage: str | None = None) -> Iterator[bytes]:
     """Each finished match's JSON Lines, in the order in which matches were planned.
 
     Each few are read in a transaction of their own, so a slow reader holds nothing open.
     """
+    state = sa.select(matches.c.state).filter_by(id=results.c.match_id)
+    if stage:
+        state = state.filter_by(stage=stage)
     query = (
         sa.select(results.c.match_id, results.c.records)
-        .where(
-            sa.select(matches.c.state).filter_by(id=results.c.match_id).scalar_subquery()
-            == MatchState.FINISHED
-        )
+        .where(state.scalar_subquery() == MatchState.FINISHED)
         .order_by(results.c.match_id)
         .limit(_MATCHES_AT_ONCE)
     )
