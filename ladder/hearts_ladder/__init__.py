@@ -6,4 +6,5 @@ kept     schema, migrations, database (transactions and locks), terms (rules, cl
 playing  entering (snapshots and names), cycles (the matches still to play), job (a worker's part),
          runner (keeps an executor busy), round_robin (a run from start to end)
 reading  standings, export
+hosted   hosting (accounts, submissions and a runner that never ends), web (the site)
 """

@@ -126,6 +126,9 @@ def retire(connection: sa.Connection, name: str) -> None:
         others = ", ".join(sorted(playing)) or "no bots"
         raise InputError(f"No bot named {name!r} is playing. The ladder has {others}.")
     deactivate(connection, playing[name])
+    # Or a hosted ladder would put its owner's choice straight back.
+    owner = sa.select(bots.c.account_id).filter_by(id=playing[name]).scalar_subquery()
+    connection.execute(sa.update(accounts).filter_by(id=owner).values(chosen_number=None))
 
 
 def _change(connection: sa.Connection, bot_id: int, **values: object) -> None:

@@ -1,4 +1,11 @@
 """A ladder that strangers enter.
 
-The site calls accounts and submissions, and reads settings and notices. The runner does the rest.
+shared    settings, accounts, submissions, refusals, notices (status and standings), match_logs
+the host  moderation (disable, void, close), state_of_play, field (the house, and each account's choice)
+serving   serving (both halves), site_process, site_database, privileges
+runner    continuous (its loop), sandbox_watch, intake and admission (upload to version),
+          roster (who is fit to play), matchmaking (who plays next), bookings (starts matches),
+          final, publisher, housekeeping (caps and disk space)
+
+The site writes down what entrants ask for, and the runner makes it so.
 """

@@ -35,7 +35,7 @@ class Status:
     upload_problem: str | None = None
     """Why uploads are refused: the sandbox's problem, or a disk that is nearly full."""
     sandbox_problem: str | None = None
-    runtimes: list[dict[str, Any]] = field(default_factory=list)
+    runtimes: dict[str, dict[str, str]] = field(default_factory=dict)
     matches: int = 0
     """In play."""
 
@@ -70,6 +70,10 @@ def read_final(connection: sa.Connection) -> Final | None:
 
 def write_final(connection: sa.Connection, final: Final) -> None:
     _write(connection, FINAL_STAGE, asdict(final))
+
+
+def drop_final(connection: sa.Connection) -> None:
+    connection.execute(sa.delete(notices).filter_by(name=FINAL_STAGE))
 
 
 def published_standings(connection: sa.Connection, now: float) -> dict[str, Any]:

@@ -9,9 +9,11 @@ import sqlalchemy as sa
 
 from hearts_ladder.entries import note_change
 from hearts_ladder.schema import hosting
+from hearts_referee.archive import ArchiveLimits
 from hearts_referee.limits import Limits
 
 MEGABYTE = 10**6
+_UNPACKED = 5  # times the limit on uploads
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Settings:
     deadline: float | None = None
     """When submissions close and the final begins, in Unix seconds."""
     final_games: int = 1000
-    """At least, for each finalist."""
+    """At least, for each finalist. With 0 there is no final."""
     target_games: int = 2000
     """The runner rests once every bot has this many."""
     upload_bytes: int = 20 * MEGABYTE
@@ -29,7 +31,6 @@ class Settings:
     """For each account."""
     memory_bytes: int = Limits.memory_bytes
     """For each uploaded bot."""
-    build_cache_bytes: int = 5000 * MEGABYTE
     least_free_bytes: int = 500 * MEGABYTE
     """With less free disk than this, no match starts and no upload is taken."""
 
@@ -40,6 +41,11 @@ class Settings:
     @property
     def limits(self) -> Limits:
         return Limits(memory_bytes=self.memory_bytes)
+
+    @property
+    def archive_limits(self) -> ArchiveLimits:
+        most_unpacked = min(_UNPACKED * self.upload_bytes, ArchiveLimits.unpacked_bytes)
+        return ArchiveLimits(packed_bytes=self.upload_bytes, unpacked_bytes=most_unpacked)
 
     def is_closed(self, now: float) -> bool:
         return self.deadline is not None and now >= self.deadline

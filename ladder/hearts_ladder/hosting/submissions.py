@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
 
 import sqlalchemy as sa
 
@@ -24,21 +23,13 @@ from hearts_ladder.hosting.refusals import (
     UnavailableError,
 )
 from hearts_ladder.hosting.settings import MEGABYTE, Settings, read_settings
+from hearts_ladder.hosting.submission_state import SubmissionState as SubmissionState
 from hearts_ladder.schema import accounts, bots, submissions, uploads, versions
 from hearts_referee.errors import InputError
 from hearts_referee.text import one_line
 
-KEPT_UPLOADS = 10  # an account's latest; the one that is playing is kept as well
+KEPT_UPLOADS = 10  # an account's latest that passed, and as many that did not
 _HOUR = 3600
-
-
-class SubmissionState(StrEnum):
-    QUEUED = "queued"
-    BUILDING = "building"
-    CHECKING = "checking"
-    ACTIVE = "active"  # it passed and became a version, which a later one may since have replaced
-    FAILED = "failed"
-    SUPERSEDED = "superseded"  # its owner asked for something else before it was through
 
 
 UNSETTLED = SubmissionState.QUEUED, SubmissionState.BUILDING, SubmissionState.CHECKING
