@@ -90,7 +90,9 @@ def accounts(db: options.Db = options.DEFAULT_DB, as_json: options.AsJson = Fals
         [
             each["name"],
             each["state"] + ", admin" * each["admin"] + ", revoked" * each["revoked"],
-            f"{each['bot']} v{each['version']}{', paused' * each['paused']}" if each["bot"] else "-",
+            f"{each['bot']} v{each['version']}{', paused' * each['paused']}"
+            if each["bot"]
+            else "-",
             describe_time(each["created_at"]),
         ]
         for each in listed

@@ -99,7 +99,9 @@ def resume(
 
 @app.command()
 def void(
-    matches: Annotated[list[int], typer.Argument(metavar="MATCH...", help="As the site numbers it.")],
+    matches: Annotated[
+        list[int], typer.Argument(metavar="MATCH...", help="As the site numbers it.")
+    ],
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Take matches out of the ratings, for good. Their records are kept."""
@@ -113,7 +115,9 @@ def void(
 
 @app.command()
 def backup(
-    to: Annotated[str, typer.Argument(metavar="TO", help="A new file, or a folder to make one in.")],
+    to: Annotated[
+        str, typer.Argument(metavar="TO", help="A new file, or a folder to make one in.")
+    ],
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Copy one moment of a ladder, with its bots' files, also while it runs."""
@@ -123,9 +127,11 @@ def backup(
     from hearts_ladder.database import Database, open_ladder
     from hearts_ladder.hosting.moderation import backup_place
 
-    with open_ladder(db) as source:
-        with closing(Database(backup_place(to, source, time.time()))) as target:
-            copy_ladder(source, target)
+    with (
+        open_ladder(db) as source,
+        closing(Database(backup_place(to, source, time.time()))) as target,
+    ):
+        copy_ladder(source, target)
     print(target.name)
     output.tell(f"Keep {target.files} with it.")
 

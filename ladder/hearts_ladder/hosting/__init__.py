@@ -1,7 +1,7 @@
 """A ladder that strangers enter.
 
 shared    settings, accounts, submissions, refusals, notices (status and standings), match_logs
-the host  moderation (disable, void, close), state_of_play, field (the house, and each account's choice)
+the host  moderation (disable, void, close), state_of_play, field (the house, and choices)
 serving   serving (both halves), site_process, site_database, privileges
 runner    continuous (its loop), sandbox_watch, intake and admission (upload to version),
           roster (who is fit to play), matchmaking (who plays next), bookings (starts matches),

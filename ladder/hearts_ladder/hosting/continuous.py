@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from random import Random
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -185,7 +183,9 @@ class ContinuousRunner:
             activity = Activity.RESTING
         sandbox = self._sandbox.problem
         self._publisher.announce(
-            Status(0.0, activity, problem, sandbox or disk, sandbox, self._sandbox.runtimes, matches)
+            Status(
+                0.0, activity, problem, sandbox or disk, sandbox, self._sandbox.runtimes, matches
+            )
         )
 
     def _admitted(self, version_id: int, pace: float) -> None:

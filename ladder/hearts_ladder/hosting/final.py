@@ -41,7 +41,7 @@ def plan_final(connection: sa.Connection, field: Sequence[Version], games: int) 
 
 def final_so_far(connection: sa.Connection) -> Final:
     counted = sa.select(matches.c.state, sa.func.count()).filter_by(stage=FINAL_STAGE)
-    counts = {state: count for state, count in connection.execute(counted.group_by("state"))}
+    counts = {row[0]: row[1] for row in connection.execute(counted.group_by("state"))}
     played = counts.get(MatchState.FINISHED, 0)
     left = counts.get(MatchState.PENDING, 0) + counts.get(MatchState.SET_ASIDE, 0)
     standings = read_standings(connection, FINAL_STAGE, finalists(connection))

@@ -82,7 +82,9 @@ class Intake:
             if each.verdict.done() and each.news.empty():
                 self._conclude(each, now)
 
-    def take_up(self, waiting: list[Submission], settings: Settings, limits: Limits, now: float) -> None:
+    def take_up(
+        self, waiting: list[Submission], settings: Settings, limits: Limits, now: float
+    ) -> None:
         """`waiting` is all that are unsettled, oldest first. Any other in hand is given up."""
         wanted = {submission.id for submission in waiting}
         for each in [each for key, each in self._in_hand.items() if key not in wanted]:
@@ -98,7 +100,9 @@ class Intake:
         for submission in waiting:
             self._write(submission, _host_failure(submission, why), now)
 
-    def _begin(self, submission: Submission, settings: Settings, limits: Limits, now: float) -> None:
+    def _begin(
+        self, submission: Submission, settings: Settings, limits: Limits, now: float
+    ) -> None:
         scratch = tempfile.TemporaryDirectory(prefix="hearts-", ignore_cleanup_errors=True)
         application = Application(
             Path(scratch.name).resolve(),

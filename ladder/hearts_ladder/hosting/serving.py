@@ -9,12 +9,12 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
-from hearts_ladder import web
 from hearts_ladder.database import Database
 from hearts_ladder.hosting import privileges
 from hearts_ladder.hosting.field import check_terms, open_for_hosting
 from hearts_ladder.hosting.site_process import SiteProcess, run_site
 from hearts_ladder.terms import AskedTerms
+from hearts_ladder.web import require_server
 from hearts_referee.errors import HostError, InputError
 
 _BACKLOG = 2048
@@ -39,7 +39,7 @@ def serve(service: Service, tell: Callable[[str], object]) -> None:
     with ExitStack() as stack:
         listener = None
         if service.site:
-            web.require_server()
+            require_server()
             if privileges.is_root():
                 privileges.ids_of(service.site_user)
             listener = stack.enter_context(_listen(service.host, service.port))

@@ -45,7 +45,13 @@ class SiteDatabase(Database):
 def _authorize(action: int, table: str | None, column: str | None, *_: str | None) -> int:
     if action == sqlite3.SQLITE_READ:
         # Reads as NULL.
-        return sqlite3.SQLITE_IGNORE if (table, column) == ("ladder", "secret") else sqlite3.SQLITE_OK
+        return (
+            sqlite3.SQLITE_IGNORE if (table, column) == ("ladder", "secret") else sqlite3.SQLITE_OK
+        )
     is_write = action in (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE)
     may_write = table in _WRITABLE or (table, column) == ("ladder", "revision")
-    return sqlite3.SQLITE_OK if action in _HARMLESS or (is_write and may_write) else sqlite3.SQLITE_DENY
+    return (
+        sqlite3.SQLITE_OK
+        if action in _HARMLESS or (is_write and may_write)
+        else sqlite3.SQLITE_DENY
+    )

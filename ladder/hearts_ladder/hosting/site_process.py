@@ -17,9 +17,9 @@ from pathlib import Path
 import hearts_ladder
 import hearts_referee
 import hearts_sdk
-from hearts_ladder import web
 from hearts_ladder.hosting import privileges
 from hearts_ladder.hosting.site_database import SiteDatabase
+from hearts_ladder.web import serve_site
 from hearts_referee.errors import HostError, InputError
 
 _GRACE_SECONDS = 8.0
@@ -42,7 +42,7 @@ def run_site(
 
     with closing(SiteDatabase(place)) as database:
         host, port = listener.getsockname()[:2]
-        web.serve_site(database, host, port, [listener], before_serving=before_serving)
+        serve_site(database, host, port, [listener], before_serving=before_serving)
 
 
 def _code_folders() -> list[Path]:
