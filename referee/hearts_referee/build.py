@@ -29,6 +29,7 @@ from hearts_referee.snapshot import content_hash, copy_bot
 from hearts_referee.text import printable
 
 _BUILD_SECONDS = 600
+_MOST_COMMAND_BYTES = 100_000  # Linux refuses an argument of 128 KiB
 
 
 class BuildError(UnusableBotError):
@@ -70,10 +71,13 @@ def _built_for_sandbox(program: Program, limits: Limits, tell: Callable[[str], o
     """Even with nothing to build, the sandbox is shown a snapshot, never the bot's own folder."""
     if program.address:
         raise UnusableBotError(f"{program.name} is running already, so it cannot be sandboxed.")
+    if len(program.run.encode()) > _MOST_COMMAND_BYTES:
+        raise UnusableBotError(f"The run command of {program.name} is too long. Use a script.")
     require_sandbox(tell)
     if _entry_of(program):
         return program
     from hearts_referee.sandbox.confined import system_version
+    from hearts_referee.sandbox.harvest import LAYOUT
 
     if program.file:
         files = digest(program.file.name, program.file.read_bytes())
@@ -82,7 +86,7 @@ def _built_for_sandbox(program: Program, limits: Limits, tell: Callable[[str], o
         assert program.folder
         files = content_hash(program.folder)
     recipe = program.build and (program.build, system_version(program, tell))
-    key = digest(files, recipe, replace(limits, hidden=()))
+    key = digest(files, recipe, replace(limits, hidden=()), LAYOUT)
     entry = cached("sandboxed", key, partial(_fill, program, tell))
     return replace(program, folder=entry / "bot", file=None, build=None)
 

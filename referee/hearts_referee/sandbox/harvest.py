@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from hearts_referee.limits import Limits, describe_bytes
-from hearts_referee.sandbox.mounts import BOT, COPIED_BYTES, SOURCE
+from hearts_referee.sandbox.mounts import BOT, SOURCE
 from hearts_referee.sandbox.runtime import open_to_all
 from hearts_referee.text import one_line
 
+LAYOUT = 1
+"""Part of an entry's key in the cache. Raise it when `lay_out_start` changes."""
+COPIED_BYTES = 16 << 20
 _LONGEST_PATH, _MOST_DEPTH = 1024, 64
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
@@ -81,11 +84,13 @@ def lay_out_start(entry: Path) -> None:
         symlinks=True,
         copy_function=lambda old, new: sizes.setdefault(old, (os.path.getsize(old), new)),
     )
-    room = COPIED_BYTES
+    copied = 0
     for old, (size, new) in sorted(sizes.items(), key=lambda item: item[1]):
-        room -= -(-size // _PAGE) * _PAGE
-        if room >= 0:
+        if copied + (space := -(-size // _PAGE) * _PAGE) <= COPIED_BYTES:
+            copied += space
             os.link(old, new)
         else:
             os.symlink(f"{SOURCE}/{os.path.relpath(old, entry)}", new)
+    links = sum(stat.S_ISLNK(facts.st_mode) for facts in map(os.lstat, start.rglob("*")))
+    (entry / "room").write_text(str(copied + links * _PAGE))  # a long link takes a page
     open_to_all(entry)

@@ -22,8 +22,6 @@ BOT = "/bot"
 SOURCE = "/source"
 # No host has this folder, so a link that a bot plants here could never name a real socket there.
 SOCKET_FOLDER, SOCKET_NAME = "/hearts-socket", "bot.sock"
-COPIED_BYTES = 16 << 20
-"""How much of a bot is copied for each run. Its largest files beyond that are read-only links."""
 _SYSTEM = (
     *("/bin", "/sbin", "/lib", "/lib32", "/lib64"),
     *(f"/usr/{name}" for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec")),
@@ -69,7 +67,7 @@ def plan(
         options += ["--tmpfs", inside, "--remount-ro", inside]
     options += ["--proc", "/proc", "--ro-bind", os.devnull, "/proc/cmdline", "--dev", "/dev"]
     sizes = dict.fromkeys(("/tmp", "/dev/shm"), limits.scratch_bytes)
-    sizes |= {BOT: limits.scratch_bytes + COPIED_BYTES * (not building), SOCKET_FOLDER: 4096}
+    sizes |= {BOT: limits.scratch_bytes + _room_for_copy(source), SOCKET_FOLDER: 4096}
     for inside, size in sizes.items():
         options += ["--size", str(size), "--tmpfs", inside]
     options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", BOT, "--clearenv"]
@@ -78,6 +76,11 @@ def plan(
     if not building:
         options += ["--setenv", protocol.ADDRESS_VARIABLE, f"unix:{SOCKET_FOLDER}/{SOCKET_NAME}"]
     return [*command, tool("bwrap", "bubblewrap")], options
+
+
+def _room_for_copy(source: Path) -> int:
+    """The space that a built bot's files take. A build has one cap for its files old and new."""
+    return int((source / "room").read_text()) if (source / "room").exists() else 0
 
 
 def _without_root(folders: dict[str, Path], user: int) -> tuple[list[str], dict[str, Path]]:

@@ -28,6 +28,7 @@ Kind: TypeAlias = Literal["python", "node", "tools"]
 # Taken from the host's own environment, so that bots get the versions that the SDK runs with.
 _BASE = ("grpcio", "typing-extensions", "protobuf", "numpy", "numba", "llvmlite")
 _NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
+_tried: set[Path] = set()
 
 
 def list_file() -> Path:
@@ -60,11 +61,12 @@ def add_for_node_starter(tell: Callable[[str], object]) -> None:
     manifest = shipped("starters") / "node" / "package.json"
     needed = json.loads(manifest.read_bytes())["dependencies"]
     missing = [f"{name}@{pin}" for name, pin in needed.items() if name not in added()["node"]]
-    if missing and shutil.which("npm"):
+    if missing and list_file() not in _tried and shutil.which("npm"):
+        _tried.add(list_file())  # or a host with no network would wait for npm at every match
         tell(f"Adding {' and '.join(missing)} to the sandbox's runtime.")
         try:
             add("node", missing)
-        except InputError as error:  # the bot may have brought its own
+        except (InputError, HostError) as error:  # the bot may have brought its own
             tell(str(error))
 
 

@@ -159,3 +159,12 @@ def test_without_a_sandbox_nothing_runs(tmp_path, sandbox, monkeypatch):
     assert not (tmp_path / "ran").exists()
     with pytest.raises(UnusableBotError, match="cannot be sandboxed"):
         built(Program("live", address="127.0.0.1:1", sandbox=Limits()))
+
+
+def test_a_bot_cannot_pass_off_its_own_failure_to_start_as_the_hosts(tmp_path, sandbox):
+    links = "import os; [os.symlink('x' * 200, str(n)) for n in range(5000)]"
+    limits = replace(SMALL, build_bytes=32 << 20, build_files=6000)
+    ready = built(bot_that_builds(tmp_path / "bot", f'python -S -c "{links}"', limits))
+    assert play_confined((ready, *table_of(tmp_path)[:3])).causes() == {0: "start"}
+    with pytest.raises(UnusableBotError, match="too long"):
+        built(replace(ready, run="#" * 200_000))
