@@ -22,6 +22,8 @@ def ask(
     alone: Annotated[
         bool, typer.Option("--alone", help="Skip the game's earlier decisions.")
     ] = False,
+    sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Ask a bot a recorded decision again.
@@ -37,7 +39,7 @@ def ask(
     from hearts_referee.build import built
     from hearts_referee.program import find_bot
 
-    program = find_bot(bot)
+    program = find_bot(bot, sandbox=sandbox, trust=trust)
     question = find_question(file, program.name, game, hand, trick, seat)
     if not as_json:
         print(ask_report.describe_question(question), flush=True)

@@ -20,6 +20,7 @@ def check(
     ] = None,
     move_time: options.MoveTime = None,
     sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Check that a bot builds, starts, plays legally and keeps pace.
@@ -32,7 +33,6 @@ def check(
     from hearts_cli import output
     from hearts_referee.check import check_bot
     from hearts_referee.clock import LADDER_CLOCK
-    from hearts_referee.limits import Limits
     from hearts_referee.program import find_bot
     from hearts_referee.rules_file import read_rules
     from hearts_referee.text import printable
@@ -40,7 +40,7 @@ def check(
 
     variants = [read_rules(rules)] if rules else PRESETS.values()
     clock = replace(LADDER_CLOCK, allowance=move_time or LADDER_CLOCK.allowance)
-    program = replace(find_bot(bot), sandbox=Limits() if sandbox else None)
+    program = find_bot(bot, sandbox=sandbox, trust=trust)
     report = check_bot(program, variants, clock, output.tell)
     if as_json:
         output.print_json({"passed": report.passed} | asdict(report))

@@ -40,6 +40,7 @@ def compare(
         ),
     ] = None,
     sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Find out whether NEW is better than OLD.
@@ -65,7 +66,7 @@ def compare(
     clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
     with ExitStack() as files:
         writer = record and files.enter_context(new_record_file(record))
-        tables = [seat_bots([bot, *field], output.tell, sandbox) for bot in (new, old)]
+        tables = [seat_bots([bot, *field], output.tell, sandbox, trust) for bot in (new, old)]
         spec = MatchSpec(tables[0], secret_from_seed(seed), games, chosen_rules, clock)
         latest, interrupted = None, False
         try:

@@ -7,6 +7,7 @@ import sys
 from enum import StrEnum
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -32,10 +33,17 @@ def run(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="BOT...", help="A sample's name, a .py file, or a folder with a bot.toml."
+            metavar="BOT...",
+            help="A sample's name, a .py file, a folder with a bot.toml, or an archive.",
         ),
     ] = None,
     db: options.Db = options.DEFAULT_DB,
+    course_export: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="DIR", help="Also enter every submission in a folder, or a zip of it."
+        ),
+    ] = None,
     cycles: Annotated[
         int | None,
         typer.Option(
@@ -58,6 +66,11 @@ def run(
     rules: options.RulesName = None,
     jobs: options.Jobs = None,
     move_time: options.MoveTime = None,
+    sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this scheduler's workers.")
+    ] = None,
     style: FormatName = Format.TABLE,
     as_json: options.AsJson = False,
 ) -> None:
@@ -71,25 +84,27 @@ def run(
 
     from hearts_cli import ladder_report, output
     from hearts_ladder.database import Database
+    from hearts_ladder.executors import open_pool
     from hearts_ladder.round_robin import Request, planned
     from hearts_ladder.runner import Runner
     from hearts_ladder.terms import AskedTerms
     from hearts_referee.errors import HostError
     from hearts_referee.rules_file import read_rules
-    from hearts_referee.workers import WorkerPool, default_jobs
 
-    terms = AskedTerms(None if rules is None else read_rules(rules), move_time, seed)
-    request = Request(bots or (), terms, cycles, games)
-    workers = jobs or default_jobs()
+    terms = AskedTerms(None if rules is None else read_rules(rules), move_time, seed, sandbox)
+    request = Request(bots or (), terms, cycles, games, course_export, trust, bool(cluster))
     stopped = None
     with closing(Database(db)) as database:
-        with WorkerPool(workers) as pool, planned(database, request, pool, output.tell) as plan:
+        with (
+            open_pool(jobs, cluster, output.tell) as pool,
+            planned(database, request, pool, output.tell) as plan,
+        ):
             faults = ladder_report.FirstFaults(plan)
             try:
                 output.tell(ladder_report.describe_plan(plan))
                 with output.progress_bar(plan.games, show=plan.games > 0) as advance:
-                    runner = Runner(database, pool, 2 * workers, advance, faults.add)
-                    runner.run(plan.jobs(workers))
+                    runner = Runner(database, pool, 1, advance, faults.add)
+                    runner.run(plan.jobs(1 if cluster else pool.capacity))
             except KeyboardInterrupt:
                 stopped = "Interrupted."
             except HostError as error:
@@ -98,9 +113,8 @@ def run(
         ladder_report.show(database, style, as_json)
     if stopped:
         place = [] if db == options.DEFAULT_DB else ["--db", database.name]
-        resume = shlex.join(
-            ["hearts", "ladder", "run", *place, *["--jobs", str(jobs)] * bool(jobs)]
-        )
+        place += ["--jobs", str(jobs)] * bool(jobs) + ["--cluster", str(cluster)] * bool(cluster)
+        resume = shlex.join(["hearts", "ladder", "run", *place, *["--trust"] * trust])
         output.tell(f"{stopped}\nFinished matches are kept. Resume with: {resume}")
         raise typer.Exit(1)
 

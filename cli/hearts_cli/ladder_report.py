@@ -34,9 +34,12 @@ def show(database: Database, style: str, as_json: bool, head_to_head: bool = Fal
     elif style == "csv" and head_to_head:
         sys.stdout.write(as_csv(_head_to_head_csv(standings)))
     elif style == "csv":
-        sys.stdout.write(standings_csv(standings.as_json()["bots"]))
+        everyone = standings.as_json()
+        sys.stdout.write(standings_csv(everyone["bots"], everyone.get("refused", ())))
     else:
         parts = [] if head_to_head else [_standings_table(standings, style), _legend(standings)]
+        if standings.refused and not head_to_head:
+            parts.append(_refusals(standings, style))
         fits = standings.games and len(standings.bots) <= _HEAD_TO_HEAD_UP_TO
         if head_to_head or (fits and style == "table"):
             parts.append(_head_to_head_table(standings, style))
@@ -74,6 +77,16 @@ def _legend(standings: Standings) -> str:
     if any(bot.provisional for bot in standings.bots):
         legend += f" ~ is provisional: under {PROVISIONAL_UNDER} games."
     return legend
+
+
+def _refusals(standings: Standings, style: str) -> str:
+    plain = _plain_markdown if style == "markdown" else str
+    lines = [
+        f"- {plain(each.name)}{' (an earlier version plays)' * bool(each.playing)}: "
+        f"{plain(each.reason)}"
+        for each in standings.refused
+    ]
+    return "\n".join(["Could not enter:", "", *lines])
 
 
 def _head_to_head_table(standings: Standings, style: str) -> str:

@@ -59,7 +59,8 @@ def match(
         with output.progress_bar(games, show=not debug) as advance:
             echo = output.LiveOutput(labels) if debug else None
             played = play_locally(spec, jobs, writer, advance, echo)
-    summary = match_report.Summary(spec, seed, len(bots), labels, played, record)
+    flags = ["--sandbox"] * sandbox + ["--trust"] * trust
+    summary = match_report.Summary(spec, seed, bots, labels, played, flags)
     summary.show(as_json)
     if played.interrupted:
         raise typer.Exit(1)

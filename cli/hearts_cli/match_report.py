@@ -6,12 +6,12 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from hearts_cli.output import count, format_seconds, format_table, print_json, tell
 from hearts_referee.clock import LADDER_CLOCK, NO_CLOCK
 from hearts_referee.local import LocalMatch
-from hearts_referee.outcome import Fault, Outcome
+from hearts_referee.outcome import Cause, Fault, Outcome
+from hearts_referee.program import FILLER
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.spec import MatchSpec
 from hearts_referee.tally import BotTally
@@ -24,11 +24,12 @@ _HEADERS = ("bot", "win rate", "mean place", "points/hand", "moons", "time/decis
 class Summary:
     spec: MatchSpec
     seed: str
-    named: int
-    """How many of the four bots the user named."""
+    named: Sequence[str]
+    """The bots as the user named them; there may be fewer than four."""
     labels: Sequence[str]
     played: LocalMatch
-    record: Path | None
+    flags: Sequence[str]
+    """What any command needs to run these bots."""
 
     def show(self, as_json: bool) -> None:
         tally = self.played.tally
@@ -41,6 +42,8 @@ class Summary:
         for label, bot in zip(self.labels, tally.bots, strict=True):
             for outcome, fault in bot.first_faults.values():
                 tell("\n" + explain_fault(label, outcome, fault, bot.faults[fault.failure.cause]))
+                if fault.failure.cause != Cause.START:
+                    tell(f"  Ask it again with: {self._asking_again(outcome, fault)}")
             slow = bot.seconds_per_decision > LADDER_CLOCK.allowance
             if slow and self.spec.time_control != NO_CLOCK:
                 tell(
@@ -49,6 +52,12 @@ class Summary:
                 )
         if self.played.logs:
             tell(f"\nThe bots' output is in {self.played.logs}")
+
+    def _asking_again(self, outcome: Outcome, fault: Fault) -> str:
+        bot = [*self.named, *[FILLER] * 3][outcome.order[fault.seat]]
+        file, game = self.played.faulty_games[outcome.index]
+        position = f"--game {game} --hand {fault.hand} --trick {fault.trick} --seat {fault.seat}"
+        return shlex.join(["hearts", "ask", bot, str(file), *position.split(), *self.flags])
 
     def _as_text(self) -> str:
         tally = self.played.tally
@@ -74,8 +83,8 @@ class Summary:
             "rules": self.spec.rules.changed_settings(),
             "interrupted": self.played.interrupted,
             "logs": self.played.logs and str(self.played.logs),
-            "bots": bots[: self.named],
-            "fillers": bots[self.named :],
+            "bots": bots[: len(self.named)],
+            "fillers": bots[len(self.named) :],
         }
 
 

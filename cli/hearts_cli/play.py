@@ -20,6 +20,8 @@ def play(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the game to a new .jsonl file.")
     ] = None,
+    sandbox: options.Sandbox = False,
+    trust: options.Trust = False,
 ) -> None:
     """Play a game yourself, against three bots.
 
@@ -45,7 +47,7 @@ def play(
     seed, chosen_rules = options.seed_or_new(seed), read_rules(rules or "standard")
     clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
     with new_record_file(record) if record else nullcontext() as writer:
-        programs = seat_bots(bots or [], tell)[:3]
+        programs = seat_bots(bots or [], tell, sandbox, trust)[:3]
         screen = Screen([program.name for program in programs])
         screen.welcome(chosen_rules)
         try:

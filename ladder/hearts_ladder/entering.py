@@ -30,6 +30,8 @@ def snapshot_bot(program: Program, waiting_room: Path, database: Database) -> Ca
     content_hash = take_snapshot(program, waiting_room, avoid=database.own_paths())
     is_sample = program.name in sample_names() and program == sample_bot(program.name)
     source = f"sample:{program.name}" if is_sample else _path_text(program.file or program.folder)
+    if program.archive:
+        source = entries.ARCHIVE_SOURCE + _path_text(program.archive)
     return Candidate(read_program(waiting_room / content_hash), source, content_hash)
 
 

@@ -16,6 +16,7 @@ from hearts_referee.program import FILLER
 # name, "account:" and an account's number, or else a bot's full path.
 HOUSE_SOURCE = f"sample:{FILLER}"
 UPLOAD_SOURCE = "account:"
+ARCHIVE_SOURCE, CLASS_SOURCE = "archive:", "class:"  # and then its path, or the student
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,35 @@ from __future__ import annotations
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from hearts_ladder.classroom import Marked, check_class, enter_class
+from hearts_ladder.course_export import find_hand_ins
 from hearts_ladder.cycles import plan_cycles
 from hearts_ladder.database import Database, missing_ladder
 from hearts_ladder.entering import Candidate, enter, snapshot_bot, stored_program
-from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
+from hearts_ladder.entries import (
+    ARCHIVE_SOURCE,
+    CLASS_SOURCE,
+    HOUSE_SOURCE,
+    Version,
+    active_versions,
+)
 from hearts_ladder.job import Job, check_start
 from hearts_ladder.match import Match
+from hearts_ladder.runner import ATTEMPTS
 from hearts_ladder.terms import AskedTerms, Terms, read_terms, set_goal, write_terms
 from hearts_referee.errors import HostError, InputError, UnusableBotError
-from hearts_referee.program import FILLER, Program, find_bot, sample_bot
+from hearts_referee.limits import Limits
+from hearts_referee.program import FILLER, Program, find_bot, require_consent, sample_bot
+from hearts_referee.sandbox import require_sandbox
 from hearts_referee.spec import MatchSpec
+from hearts_referee.workers import WorkerDiedError
 from hearts_sdk.rules import SEATS
 
 
@@ -33,6 +45,9 @@ class Request:
     terms: AskedTerms = field(default_factory=AskedTerms)
     cycles: int | None = None
     table_games: int | None = None
+    course_export: Path | None = None  # a class's submissions
+    trust: bool = False
+    on_cluster: bool = False  # whose workers always use their own sandbox
 
 
 @dataclass(frozen=True)
@@ -69,20 +84,36 @@ def planned(
 ) -> Iterator[Plan]:
     """Makes or extends a ladder, and holds its lock while the caller plays the plan.
 
-    Nothing is written unless every bot that is new to the ladder builds and starts.
+    Nothing is written unless every named bot that is new to the ladder builds and starts. A class's
+    broken submissions stop nothing.
     """
-    programs = [find_bot(text) for text in request.bots]
-    with tempfile.TemporaryDirectory(prefix="hearts-") as waiting_room:
+    terms, playing = _terms_and_field(database, request)
+    limits = Limits(hidden=tuple(database.own_paths())) if terms.sandboxed else None
+    consent = {"sandbox": terms.sandboxed or request.on_cluster, "trust": request.trust}
+    programs = [replace(find_bot(text, **consent), sandbox=None) for text in request.bots]
+    if request.course_export:
+        require_consent(f"{request.course_export} holds other people's bots", **consent)
+    if any(each.source.startswith((ARCHIVE_SOURCE, CLASS_SOURCE)) for each in playing):
+        what = f"{database.name} has bots from archives or a class"
+        require_consent(what, can_confine=False, **consent)
+    if limits and not request.on_cluster:
+        require_sandbox(tell)
+
+    with tempfile.TemporaryDirectory(prefix="hearts-") as folder:
+        waiting_room, known = Path(folder), {each.hash for each in playing}
         filler, *named = (
-            snapshot_bot(program, Path(waiting_room), database)
+            snapshot_bot(program, waiting_room, database)
             for program in [sample_bot(FILLER), *programs]
         )
-        terms, playing = _terms_and_field(database, request)
-        files = {each.hash for each in playing} | {candidate.hash for candidate in named}
-        if files <= {filler.hash}:
-            raise InputError(f"Name a bot for {FILLER} to play against.")
-        new = {c.hash: c.program for c in named if all(c.hash != each.hash for each in playing)}
+        new = {c.hash: replace(c.program, sandbox=limits) for c in named if c.hash not in known}
         _check_starts(new.values(), terms, executor)
+        marked: list[Marked] = []
+        if request.course_export:
+            (scratch := waiting_room / "export").mkdir()
+            hand_ins = find_hand_ins(request.course_export, scratch, database.own_paths())
+            marked = check_class(hand_ins, terms, limits, waiting_room, known, executor, tell)
+        elif {*known, *new} <= {filler.hash}:
+            raise InputError(f"Name a bot for {FILLER} to play against.")
 
         with database.coordinating():
             news: list[str] = []
@@ -90,15 +121,17 @@ def planned(
             with database.writing() if exists else database.creating() as connection:
                 if not exists:
                     write_terms(connection, terms, time.time())
-                request.terms.check(read_terms(connection), database.name)
-                _enter_all(connection, named, filler, database.files, news.append)
-                plan = _plan(connection, request, database.files)
+                if read_terms(connection) != terms:
+                    raise InputError(f"{database.name} was changed meanwhile. Run this again.")
+                _enter_all(connection, named, marked, filler, waiting_room, database, news.append)
+                plan = _plan(connection, request, database.files, limits)
             for line in news:
                 tell(line)
             # A bot that this machine can no longer run would otherwise be rated for losing.
-            old = [plan.programs[v] for v in plan.programs if plan.versions[v].hash not in new]
+            old = {plan.versions[v].hash: program for v, program in plan.programs.items()}
+            fresh = {*new, *(each.hash for each in marked)} - known
             try:
-                _check_starts(old, terms, executor)
+                _check_starts([old[each] for each in old if each not in fresh], terms, executor)
             except UnusableBotError as error:
                 raise UnusableBotError(
                     f"{error}\nMend it and name it again, or use `hearts ladder retire`."
@@ -108,7 +141,7 @@ def planned(
 
 def _terms_and_field(database: Database, request: Request) -> tuple[Terms, list[Version]]:
     if not database.holds_ladder():
-        if not request.bots:
+        if not (request.bots or request.course_export):
             raise missing_ladder(database)
         return request.terms.for_new_ladder(), []
     with database.reading() as connection:
@@ -118,20 +151,29 @@ def _terms_and_field(database: Database, request: Request) -> tuple[Terms, list[
 
 
 def _check_starts(programs: Iterable[Program], terms: Terms, executor: Executor) -> None:
-    checks = [executor.submit(check_start, each, terms.rules, terms.clock) for each in programs]
-    for check in checks:
+    def send(program: Program) -> Future[None]:
+        return executor.submit(check_start, program, terms.rules, terms.clock)
+
+    for program, check in [(program, send(program)) for program in programs]:
+        for _ in range(ATTEMPTS):
+            if isinstance(check.exception(), WorkerDiedError):
+                check = send(program)
         check.result()
 
 
 def _enter_all(
     connection: sa.Connection,
     named: Sequence[Candidate],
+    marked: Sequence[Marked],
     filler: Candidate,
-    files: Path,
+    waiting_room: Path,
+    database: Database,
     tell: Callable[[str], object],
 ) -> None:
+    files = database.files
     try:
         enter(connection, named, files, time.time(), tell)
+        enter_class(connection, marked, waiting_room, files, time.time())
         playing = active_versions(connection)
         if len(playing) < SEATS and all(version.source != HOUSE_SOURCE for version in playing):
             tell(f"{FILLER} joins the ladder, to fill the table.")
@@ -140,11 +182,13 @@ def _enter_all(
         raise HostError(f"Cannot keep the bots' files in {files}: {error.strerror}.") from error
 
 
-def _plan(connection: sa.Connection, request: Request, files: Path) -> Plan:
+def _plan(connection: sa.Connection, request: Request, files: Path, limits: Limits | None) -> Plan:
     matches = plan_cycles(connection, *set_goal(connection, request.cycles, request.table_games))
     versions = {version.id: version for version in active_versions(connection)}
     programs = {
-        version: replace(stored_program(files, versions[version]), name=versions[version].name)
+        version: replace(
+            stored_program(files, versions[version]), name=versions[version].name, sandbox=limits
+        )
         for version in sorted({version for match in matches for version in match.table})
     }
     return Plan(read_terms(connection), matches, versions, programs)

@@ -37,7 +37,7 @@ class Runner:
 
     database: Database
     executor: Executor
-    in_flight: int  # for `run`: a few more than the workers, so that none waits for us
+    in_flight: int  # for `run`; on a `Pool`, at least twice its workers, so that none waits for us
     advance: Callable[[float], object] = lambda _: None  # by this many games
     finished: Callable[[Result], object] = lambda _: None
     now: Callable[[], float] = time.time

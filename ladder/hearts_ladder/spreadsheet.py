@@ -15,11 +15,19 @@ _COLUMNS = (
 _HOSTED_COLUMNS = "owner", "paused"
 
 
-def standings_csv(bots: Sequence[Mapping[str, Any]]) -> str:
-    """From the `bots` of `standings --json`."""
+def standings_csv(
+    bots: Sequence[Mapping[str, Any]], refused: Sequence[Mapping[str, Any]] = ()
+) -> str:
+    """From the `bots` and `refused` of `standings --json`."""
     columns = [*_COLUMNS, *(key for key in _HOSTED_COLUMNS if bots and key in bots[0])]
-    rows = [[rank, *(bot[key] for key in columns)] for rank, bot in enumerate(bots, 1)]
-    return as_csv([["rank", *columns], *rows])
+    columns = ["rank", *columns, *["reason"] * bool(refused)]
+    late = {
+        each["playing"]: f"This is an earlier submission; the latest cannot play. {each['reason']}"
+        for each in refused
+    }
+    rows = [{**bot, "rank": n, "reason": late.get(bot["name"])} for n, bot in enumerate(bots, 1)]
+    rows += [dict(each) for each in refused if not each["playing"]]
+    return as_csv([columns, *([row.get(key) for key in columns] for row in rows)])
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

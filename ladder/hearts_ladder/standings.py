@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,7 +12,7 @@ from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
 from hearts_ladder.match import Tally
 from hearts_ladder.ratings import Fit, Rating, fit
 from hearts_ladder.running_totals import read_tallies, read_totals
-from hearts_ladder.schema import MAIN_STAGE, hosting
+from hearts_ladder.schema import MAIN_STAGE, hosting, refusals
 from hearts_ladder.totals import GAMES
 
 PROVISIONAL_UNDER = 400  # games
@@ -47,12 +47,22 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Refusal:
+    """Why a student's latest submission could not enter."""
+
+    name: str
+    reason: str
+    playing: str | None  # the name under which an earlier one still plays
+
+
+@dataclass(frozen=True)
 class Standings:
     games: int  # all that were fitted, those of replaced versions too
     bots: list[Standing]  # best first
     anchored: bool  # whether 1500 is the house bot, rather than the mean
     fit: Fit
     hosted: bool = False
+    refused: Sequence[Refusal] = ()
 
     def head_to_head(self) -> list[list[float | None]]:
         """How often each bot placed ahead of each other, a tie as half; None if they never met."""
@@ -72,7 +82,8 @@ class Standings:
                     for other, share in zip(bots, shares, strict=True)
                     if share is not None
                 }
-        return {"games": self.games, "bots": bots}
+        refused = {"refused": list(map(asdict, self.refused))} if self.refused else {}
+        return {"games": self.games, "bots": bots, **refused}
 
 
 def read_standings(
@@ -92,4 +103,9 @@ def read_standings(
     if hosted and stage == MAIN_STAGE:
         # Or an entrant could submit again and again, until a lucky start put the bot on top.
         bots.sort(key=lambda bot: bot.provisional)
-    return Standings(int(totals[:, GAMES].sum()), bots, anchor is not None, fitted, hosted)
+    names = {version.source: version.name for version in field}
+    refused = [
+        Refusal(row.name, row.reason, names.get(row.source))
+        for row in connection.execute(sa.select(refusals).order_by(refusals.c.source))
+    ]
+    return Standings(int(totals[:, GAMES].sum()), bots, anchor is not None, fitted, hosted, refused)

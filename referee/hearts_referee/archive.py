@@ -62,7 +62,7 @@ _NEAR_MISSES = (".ipynb", ".rar", ".7z", ".bz2", ".xz", ".zst")
 
 
 def unpack_bot(file: Path, name: str, folder: Path, limits: ArchiveLimits = LIMITS) -> Program:
-    """Makes `folder`, which must be new, of a zip, a tar or a `.py` file that its owner calls `name`.
+    """Makes the new `folder` of a zip, a tar or a `.py` file that its owner calls `name`.
 
     Nothing is run. On `UnusableBotError` or `HostError`, nothing is left behind.
     """

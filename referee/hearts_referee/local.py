@@ -27,6 +27,8 @@ class LocalMatch:
     logs: Path | None
     """The folder of bots' output, if there was any."""
     interrupted: bool
+    faulty_games: dict[int, tuple[Path, int]]
+    """By its index, the file and line of each game with a bot's first fault of some kind."""
 
 
 def seat_bots(
@@ -43,7 +45,7 @@ def seat_bots(
         if program.address and programs.count(program) > 1:
             raise InputError(f"{program.name} is one process, so it can hold only one seat.")
     programs += [confined(sample_bot(FILLER), sandbox)] * (SEATS - len(programs))
-    if any(program.build for program in programs):
+    if sandbox or any(program.build for program in programs):
         from hearts_referee.build import built
 
         programs = [built(program, tell) for program in programs]
@@ -78,4 +80,14 @@ def play_locally(
     except KeyboardInterrupt:
         interrupted = True
     tally.close()
-    return LocalMatch(tally, logs.path, interrupted)
+    printed = logs.path
+    faulty = {game.index: game for bot in tally.bots for game, _ in bot.first_faults.values()}
+    if writer and not interrupted:
+        places = {index: (writer.path, index + 1) for index in faulty}
+    else:
+        places = {}
+        for line, (index, game) in enumerate(sorted(faulty.items()), 1):
+            places[index] = logs.place_for("faults.jsonl"), line
+            with places[index][0].open("a", encoding="utf-8") as file:
+                print(game.record, file=file)
+    return LocalMatch(tally, printed, interrupted, places)

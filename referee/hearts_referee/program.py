@@ -59,18 +59,19 @@ def find_bot(text: str, *, sandbox: bool = False, trust: bool = False) -> Progra
     return confined(program, sandbox)
 
 
-def require_consent(what: str, *, sandbox: bool, trust: bool) -> None:
+def require_consent(what: str, *, sandbox: bool, trust: bool, can_confine: bool = True) -> None:
     """The one gate before someone else's code is run."""
     if not (sandbox or trust):
+        confine = "--sandbox to confine it, or " * can_confine
         raise InputError(
-            f"{what}, and someone else's code could do anything that you can. Add --sandbox to "
-            "confine it, or --trust to run it as it is."
+            f"{what}, and someone else's code could do anything that you can. "
+            f"Add {confine}--trust to run it as it is."
         )
 
 
 def confined(program: Program, sandbox: bool) -> Program:
-    """With `sandbox`, the bot as it is to run there. One at an address is not ours to start."""
-    return replace(program, sandbox=Limits()) if sandbox and not program.address else program
+    """With `sandbox`, the bot as it is to run there."""
+    return replace(program, sandbox=Limits()) if sandbox else program
 
 
 def _find(text: str) -> Program:

@@ -19,8 +19,8 @@ _GZIP_LEVEL = 4  # a tenth larger than the default's output, in a quarter of the
 class RecordWriter:
     """Writes games in order of board and seating, so a seed gives one file whatever the jobs."""
 
-    def __init__(self, file: io.BufferedIOBase, spool: io.BufferedRandom) -> None:
-        self._file, self._spool = file, spool
+    def __init__(self, path: Path, file: io.BufferedIOBase, spool: io.BufferedRandom) -> None:
+        self.path, self._file, self._spool = path, file, spool
         self.written = 0
         # Games that finished early wait on disk: by index, each one's offset and size.
         self._early: dict[int, tuple[int, int]] = {}
@@ -61,7 +61,7 @@ def new_record_file(path: Path) -> Iterator[RecordWriter]:
             file: io.BufferedIOBase = stack.enter_context(raw)
             if path.suffix.lower() == ".gz":
                 file = stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, raw, mtime=0))
-            writer = RecordWriter(file, stack.enter_context(tempfile.TemporaryFile()))
+            writer = RecordWriter(path, file, stack.enter_context(tempfile.TemporaryFile()))
             stack.callback(writer.write_the_rest)
             yield writer
     except OSError as error:

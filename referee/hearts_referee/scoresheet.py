@@ -18,9 +18,17 @@ from hearts_sdk.rules import HAND_SIZE, SEATS
 
 
 class Scoresheet:
-    """Keeps full records only if given the `names` and `secret` that they hold."""
+    """Writes records if given the `names` and `secret` that they hold: of every game, or else only
+    of those with a fault, so that it can be asked again."""
 
-    def __init__(self, tables: Tables, names: Sequence[str] = (), secret: bytes = b"") -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        names: Sequence[str] = (),
+        secret: bytes = b"",
+        every_game: bool = True,
+    ) -> None:
+        self._every_game = every_game
         self._tables, self._names, self._secret = tables, names, secret.hex()
         self._rules = tables.rules.changed_settings()
         # All by slot. Hands are kept as JSON, which is a fraction of the size of its objects.
@@ -66,9 +74,10 @@ class Scoresheet:
             faults = tuple(self._faults.pop(slot, ()))
             places, winners = rank(scores, [fault.seat for fault in faults])
             record = None
-            if self._names:
+            if self._names and (faults or self._every_game):
                 result = {"scores": scores, "places": places, "winners": winners}
                 record = self._record(slot, board, result | {"faults": list(map(_entry, faults))})
+            self._hands.pop(slot, None)
             yield Outcome(
                 board=board,
                 seating=tables.seating,
@@ -91,7 +100,7 @@ class Scoresheet:
             "seats": [self._names[bot] for bot in order],
             "rules": self._rules,
         }
-        hands = ", ".join(self._hands.pop(slot))
+        hands = ", ".join(self._hands[slot])
         return f'{json.dumps(heading)[:-1]}, "hands": [{hands}], {json.dumps(result)[1:]}'
 
 

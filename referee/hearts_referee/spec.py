@@ -23,7 +23,7 @@ class MatchSpec:
     rules: Rules = STANDARD
     time_control: TimeControl = LOCAL_CLOCK
     record: bool = False
-    """Whether each outcome carries its record."""
+    """Whether each outcome carries its record. One with a fault always does."""
     first_board: int = 0
     in_flight: int = MOST_IN_FLIGHT
     """The most games played side by side."""

@@ -83,9 +83,10 @@ class _Table:
         spec, boards = self._spec, self._stint.boards
         slots = min(spec.in_flight, len(boards))
         tables = Tables(spec.rules, Dealer(spec.secret), self._stint.seating, slots)
-        names = [program.name for program in spec.programs] if spec.record else []
+        names = [program.name for program in spec.programs]
+        sheet = Scoresheet(tables, names, spec.secret, every_game=spec.record)
         self._players = [BotPlayer(each, spec.time_control) for each in self._connections]
-        seating = Seating(tables, Scoresheet(tables, names, spec.secret), self._players, boards)
+        seating = Seating(tables, sheet, self._players, boards)
         for outcomes in seating.play():
             trio.from_thread.check_cancelled()
             self._finished += outcomes

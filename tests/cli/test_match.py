@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -94,8 +95,10 @@ def test_the_report_explains_the_first_fault_and_keeps_bots_text_harmless(tmp_pa
     assert f'File "{bot}", line' in done.stderr
     assert "too slow for a ladder" in done.stderr
     assert "\x1b" not in done.stdout + done.stderr
-    (log,) = Path(re.search("output is in (.*)", done.stderr)[1]).iterdir()
+    (log,) = Path(re.search("output is in (.*)", done.stderr)[1]).glob("*.log")
     assert log.read_text().count("thinking\n") == 2
+    again = hearts(*shlex.split(re.search("Ask it again with: hearts (.*)", done.stderr)[1]))
+    assert "no idea" in again.stdout
 
 
 def test_debug_shows_output_live_and_a_breakpoint_works(tmp_path):
