@@ -100,6 +100,11 @@ def bot_files(folder: Path, avoid: Collection[Path] = ()) -> list[Path]:
     return sorted(files)
 
 
+def is_version(name: str) -> bool:
+    """Whether a folder of this name is a snapshot."""
+    return bool(re.fullmatch("[0-9a-f]{64}", name))
+
+
 def is_left_out(name: str) -> bool:
     """Whether a file or folder of this name is a cache, a secret or a tool's litter."""
     return bool(_LEFT_OUT.match(name))
@@ -131,6 +136,8 @@ def _outer_ignores(folder: Path) -> _Ignores:
     """The rules of a repository that the bot's folder is a tracked part of."""
     ignores: _Ignores = []
     for parent in folder, *folder.parents:
+        if is_version(parent.name):
+            break  # a snapshot is whole already
         if parent != folder:
             ignores = _ignores_in(parent) + ignores
         if (parent / ".git").exists():

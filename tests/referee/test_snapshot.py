@@ -3,7 +3,7 @@ import pytest
 from hearts_referee.build import built
 from hearts_referee.errors import UnusableBotError
 from hearts_referee.program import find_bot, read_program
-from hearts_referee.snapshot import take_snapshot
+from hearts_referee.snapshot import content_hash, take_snapshot
 
 MANIFEST = 'name = "mine"\nrun = "python bot.py"\n'
 
@@ -16,16 +16,18 @@ def make(folder, files):
 
 
 def test_a_snapshot_leaves_out_clutter_secrets_and_what_git_ignores(tmp_path):
-    kept = {"bot.toml": MANIFEST, "bot.py": "", ".gitignore": "*.log\n!keep.log", "a/keep.log": ""}
+    kept = {"bot.toml": MANIFEST, "bot.py": "", "a/keep.log": ""}
     clutter = [".env", ".env.local", "__pycache__/a.pyc", "e/pyvenv.cfg", "e/x", "a/b.log", "x.tmp"]
     make(tmp_path, {".git/HEAD": "", ".gitignore": "*.tmp"})
-    folder = make(tmp_path / "bot", kept)
+    folder = make(tmp_path / "bot", kept | {".gitignore": "*.log\n!keep.log"})
     version = take_snapshot(read_program(folder), tmp_path / "store")
     make(folder, dict.fromkeys(clutter, "x"))
     assert take_snapshot(read_program(folder), tmp_path / "store") == version
     copy = tmp_path / "store" / version
     assert {str(p.relative_to(copy)) for p in copy.rglob("*") if p.is_file()} == set(kept)
-    make(folder, {"bot.py": "edited"})
+    make(tmp_path, {".gitignore": "*.py"})  # the repository that a store lies in has no say
+    assert content_hash(copy) == version
+    make(tmp_path, {".gitignore": "*.tmp", "bot/bot.py": "edited"})
     assert take_snapshot(read_program(folder), tmp_path / "store") != version
 
 

@@ -10,7 +10,6 @@ import hashlib
 import io
 import os
 import pickle
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -24,7 +23,7 @@ from hearts_referee.errors import HostError
 from hearts_referee.limits import Limits
 from hearts_referee.program import Program
 from hearts_referee.sandbox import require_sandbox
-from hearts_referee.snapshot import bot_files, content_hash
+from hearts_referee.snapshot import bot_files, content_hash, is_version
 from hearts_referee.workers import WorkerPool
 
 Parcel = list[tuple[str, int, bytes]]  # each file's name, mode and contents
@@ -48,7 +47,7 @@ def pack(task: Callable[..., Any]) -> tuple[bytes, dict[str, Path]]:
             if not (isinstance(value, Program) and value.folder):
                 return None
             name = value.folder.name
-            version = name if re.fullmatch("[0-9a-f]{64}", name) else content_hash(value.folder)
+            version = name if is_version(name) else content_hash(value.folder)
             folders[version] = value.folder
             return version, replace(value, folder=None)
 
