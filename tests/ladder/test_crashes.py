@@ -15,7 +15,7 @@ from hearts_ladder import job, runner
 from hearts_ladder.database import Database
 from hearts_referee.errors import HostError, InputError
 from simulated_ladder import job_for, made_up_result, new_ladder, plan, play, standings
-from support import HEARTS, hearts, hearts_json, is_alive, unavailable, wait_until, write_bot
+from support import HEARTS, hearts, hearts_json, is_alive, unavailable, write_bot
 
 KILLS = int(os.environ.get("HEARTS_SOAK_KILLS", "3"))
 CYCLES = max(3, KILLS * 6 // 10)  # of one table each
@@ -45,9 +45,10 @@ def test_a_ladder_killed_at_random_ends_as_a_calm_one(command, new_place, tmp_pa
 
     while not enough():
         arguments = [HEARTS, *map(str, command), "--db", new_place, "--cycles", str(cycles)]
-        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as run:
+        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
             coordinator = psutil.Process(run.pid)
-            wait_until(lambda: run.poll() is not None or coordinator.children(), 60)  # noqa: B023
+            if rng.random() < 0.85:  # mostly during play, and sometimes while it starts
+                run.stderr.readline()
             while run.poll() is None and not enough():
                 time.sleep(rng.uniform(0, 3))
                 victim = victims[kills.total() % len(victims)]
@@ -61,6 +62,7 @@ def test_a_ladder_killed_at_random_ends_as_a_calm_one(command, new_place, tmp_pa
                         run.kill()
                         run.wait()
                     kills[victim] += 1
+            assert b"Traceback" not in run.communicate()[1]
         assert run.returncode in (0, 1, -9)
         cycles += (CYCLES // 3) * (run.returncode == 0 and not enough())
     print(dict(kills), cycles, "matches")
