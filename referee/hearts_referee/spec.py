@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hearts_referee.clock import LOCAL_CLOCK, TimeControl
 from hearts_referee.outcome import Outcome
@@ -27,6 +28,8 @@ class MatchSpec:
     first_board: int = 0
     in_flight: int = MOST_IN_FLIGHT
     """The most games played side by side."""
+    hold: Path | None = None
+    """While this file exists the table waits between turns, when nobody's clock is running."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from hearts_referee.tables import Tables
 Echo: TypeAlias = Callable[[int, bytes], object]
 
 _REPORT_SECONDS = 0.2
+_HOLD_SECONDS = 0.1
 
 
 def play_stint(
@@ -91,6 +92,8 @@ class _Table:
             trio.from_thread.check_cancelled()
             self._finished += outcomes
             self._progress = seating.progress
+            while spec.hold and spec.hold.exists():
+                trio.from_thread.run(trio.sleep, _HOLD_SECONDS)
         for player in self._players:
             player.finish()
 

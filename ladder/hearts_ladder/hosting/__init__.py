@@ -5,7 +5,7 @@ the host  moderation (disable, void, close), state_of_play, field (the house, an
 serving   serving (both halves), site_process, site_database, privileges
 runner    continuous (its loop), sandbox_watch, intake and admission (upload to version),
           roster (who is fit to play), matchmaking (who plays next), bookings (starts matches),
-          final, publisher, housekeeping (caps and disk space)
+          right_of_way, final, publisher, housekeeping (caps and disk space)
 
 The site writes down what entrants ask for, and the runner makes it so.
 """

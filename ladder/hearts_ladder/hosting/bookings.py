@@ -15,6 +15,7 @@ from hearts_ladder.entries import Version, active_versions
 from hearts_ladder.hosting.match_logs import FaultNote, keep_match_log
 from hearts_ladder.hosting.matchmaking import Matchmaker, Pairing, Player
 from hearts_ladder.hosting.notices import head_to_head
+from hearts_ladder.hosting.right_of_way import RightOfWay
 from hearts_ladder.hosting.roster import Roster
 from hearts_ladder.job import Job
 from hearts_ladder.match import Match, Result
@@ -63,10 +64,12 @@ class Bookings:
     terms: Terms
     runner: Runner
     express: Executor  # for first matches, which wait for no other
-    express_room: int
+    express_room: int  # for quick bots, and as much again for slow ones
+    cores: int
     roster: Roster
     matchmaker: Matchmaker
     tell: Callable[[str], object]
+    right_of_way: RightOfWay | None  # None on a cluster, whose tables use other cores
     _made_for: dict[str, int] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -83,10 +86,21 @@ class Bookings:
     def start_first_matches(self, field: Field, now: float) -> None:
         players = self._players(field, now)
         for newcomer in [player for player in players if not player.games and not player.house]:
-            if len(self.runner.running(self.express)) >= self.express_room:
-                return
+            if len(self.first_matches(self.matchmaker.is_slow(newcomer.id))) >= self.express_room:
+                continue
             if pairing := self.matchmaker.first_match(newcomer, players):
                 self._start_new(pairing, field, self.express)
+
+    def first_matches(self, slow: bool) -> list[Job]:
+        jobs = self.runner.running(self.express)
+        return [job for job in jobs if self.matchmaker.is_slow(*job.match.table) == slow]
+
+    def make_way(self, cores: int, now: float) -> None:
+        """Holds enough tables to leave so many cores free, a slow bot's first match last of all."""
+        if self.right_of_way:
+            tables = [*self.runner.running(self.runner.executor), *self.first_matches(slow=True)]
+            excess = len(tables) + cores - self.cores if cores else 0
+            self.right_of_way.hold([job.match.key for job in tables[: max(0, excess)]], now)
 
     def start_matches(self, field: Field, target: int, room: int, now: float) -> None:
         for _ in range(room - len(self.runner.running(self.runner.executor))):
@@ -134,7 +148,9 @@ class Bookings:
         secret = derive_secret(self.terms.match_secret(match.key), secrets.token_hex(32))
         seated = [field.versions[version_id] for version_id in match.table]
         programs = tuple(map(self.roster.program, seated))
-        spec = MatchSpec(programs, secret, match.games, self.terms.rules, self.terms.clock)
+        rules, clock = self.terms.rules, self.terms.clock
+        hold = self.right_of_way.flag(match.key) if self.right_of_way else None
+        spec = MatchSpec(programs, secret, match.games, rules, clock, hold=hold)
         return Job(match, spec, tuple(version.number for version in seated))
 
     def _keep_more(self, connection: sa.Connection, job: Job, result: Result) -> None:

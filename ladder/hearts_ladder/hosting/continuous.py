@@ -20,6 +20,7 @@ from hearts_ladder.hosting.intake import Intake, unsettled
 from hearts_ladder.hosting.matchmaking import Matchmaker
 from hearts_ladder.hosting.notices import Activity, Final, Status, read_final
 from hearts_ladder.hosting.publisher import Publisher
+from hearts_ladder.hosting.right_of_way import RightOfWay
 from hearts_ladder.hosting.roster import TRIALS_AT_ONCE, Roster, forgive_failed_starts
 from hearts_ladder.hosting.sandbox_watch import SandboxWatch
 from hearts_ladder.hosting.settings import Settings, read_settings
@@ -57,7 +58,7 @@ class ContinuousRunner:
         sandbox: SandboxWatch,
         tell: Callable[[str], object],
         *,
-        room: int = 2,  # for submissions at once
+        cores: int = 2,
         on_cluster: bool = False,
         clock: Callable[[], float] = time.time,
     ) -> None:
@@ -69,9 +70,18 @@ class ContinuousRunner:
         self._roster = Roster(database, terms, pool if on_cluster else express, tell)
         self._matchmaker = Matchmaker(Random())
         self._bookings = Bookings(
-            database, terms, self._runner, express, 2 * room, self._roster, self._matchmaker, tell
+            database,
+            terms,
+            self._runner,
+            express,
+            _room(cores),
+            cores,
+            self._roster,
+            self._matchmaker,
+            tell,
+            None if on_cluster else RightOfWay(),
         )
-        self.intake = Intake(database, terms, room, self._admitted, tell)
+        self.intake = Intake(database, terms, _room(cores), self._admitted, tell)
         self._publisher = Publisher(database, clock)
         self._reading: _Reading | None = None
         self._final_matches: list[Match] = []
@@ -91,6 +101,8 @@ class ContinuousRunner:
         reading = self._read(now)
         disk = housekeeping.disk_problem(self._database, reading.settings.least_free_bytes)
         problem = disk or (self._play(reading, now) if self._sandbox.is_known else None)
+        wanted = self.intake.in_hand + len(self._bookings.first_matches(slow=False))
+        self._bookings.make_way((wanted + self._roster.on_trial) * self._is_urgent(now), now)
         # A newcomer is waiting for its first rating.
         is_first = ended and any(
             reading.field.games[version] == ended[0].match.games for version in ended[0].match.table
@@ -103,10 +115,15 @@ class ContinuousRunner:
 
     def close(self) -> None:
         self.intake.close()
+        if self._bookings.right_of_way:
+            self._bookings.right_of_way.close()
         with suppress(HostError):
             self._publisher.refit(at_once=True)
             stopped = replace(self._publisher.status, activity=Activity.STOPPED, matches=0)
             self._publisher.announce(stopped)
+
+    def _is_urgent(self, now: float) -> bool:
+        return self.intake.is_urgent(now) or bool(self._bookings.first_matches(slow=False))
 
     def _read(self, now: float) -> _Reading:
         with self._database.reading() as connection:
@@ -138,7 +155,7 @@ class ContinuousRunner:
         if reading.final and reading.final.frozen:
             return None
         self._database.keep_coordinating()
-        self._roster.try_out(list(field.versions.values()), now)
+        self._roster.try_out(list(field.versions.values()), now, builds=not self._is_urgent(now))
         if settings.is_closed(now) and settings.final_games and not reading.waiting:
             return self._play_final(reading, now)
         self._finalists = set()
@@ -177,7 +194,7 @@ class ContinuousRunner:
             activity = Activity.PAUSED
         elif matches:
             activity = Activity.PLAYING
-        elif self._roster.is_busy or not self._sandbox.is_known:
+        elif self._roster.on_trial or not self._sandbox.is_known:
             activity = Activity.STARTING
         else:
             activity = Activity.RESTING
@@ -195,9 +212,14 @@ class ContinuousRunner:
     def _tidy(self) -> None:
         with self._database.writing() as connection:
             housekeeping.drop_old_uploads(connection)
-        if not self.intake.is_busy and not self._roster.is_busy:
+        if not self.intake.in_hand and not self._roster.on_trial:
             in_play = {version for job in self._runner.running() for version in job.match.table}
             housekeeping.drop_old_snapshots(self._database, in_play)
+
+
+def _room(cores: int) -> int:
+    """For submissions at once: enough that a few long builds keep no quick bot waiting."""
+    return cores + 4
 
 
 @contextmanager
@@ -205,15 +227,15 @@ def running(
     database: Database, jobs: int | None, cluster: str | None, tell: Callable[[str], object]
 ) -> Iterator[ContinuousRunner]:
     """Holds the workers. Leaving ends every match in play, unrated."""
-    room = max(2, jobs or default_jobs())
+    cores = jobs or default_jobs()
     with ExitStack() as stack:
         pool = stack.enter_context(open_pool(jobs, cluster, tell))
         # Workers beyond the cores are fair, as the sandbox charges a bot for its own CPU time.
-        express = stack.enter_context(WorkerPool(2 * room + TRIALS_AT_ONCE + 1))
+        express = stack.enter_context(WorkerPool(2 * _room(cores) + TRIALS_AT_ONCE + 1))
         sandbox = SandboxWatch(express, tell)
         sandbox.look(time.time())
         runner = ContinuousRunner(
-            database, pool, express, sandbox, tell, room=room, on_cluster=cluster is not None
+            database, pool, express, sandbox, tell, cores=cores, on_cluster=cluster is not None
         )
         stack.enter_context(closing(runner))
         runner.intake.warm_up()

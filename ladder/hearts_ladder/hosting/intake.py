@@ -31,10 +31,8 @@ from hearts_referee.limits import Limits
 from hearts_referee.workers import WorkerPool
 
 ATTEMPTS = 3
-# After this long a submission stops counting against `room`, so that a long build or a slow bot's
-# check does not keep a quick one waiting. At most `_CROWD` times `room` are in hand in all.
-_TURN_SECONDS = 5.0
-_CROWD = 3
+_URGENT_SECONDS = 20.0  # no table waits for the rest of a long build
+_IDLE_WORKERS = 2
 _DEADLINE = 3600.0  # for a worker that is stuck; builds and checks have far shorter limits
 
 
@@ -60,8 +58,11 @@ class Intake:
     _failures: Counter[int] = field(default_factory=Counter, init=False)
 
     @property
-    def is_busy(self) -> bool:
-        return bool(self._in_hand)
+    def in_hand(self) -> int:
+        return len(self._in_hand)
+
+    def is_urgent(self, now: float) -> bool:
+        return any(now - each.began < _URGENT_SECONDS for each in self._in_hand.values())
 
     def warm_up(self) -> None:
         """Starts a worker ahead of the first upload."""
@@ -90,8 +91,7 @@ class Intake:
         for each in [each for key, each in self._in_hand.items() if key not in wanted]:
             self._drop(each)
         for submission in waiting:
-            fresh = sum(now - each.began < _TURN_SECONDS for each in self._in_hand.values())
-            if fresh >= self.room or len(self._in_hand) >= _CROWD * self.room:
+            if len(self._in_hand) >= self.room:
                 return
             if submission.id not in self._in_hand:
                 self._begin(submission, settings, limits, now)
@@ -134,7 +134,7 @@ class Intake:
         self._drop(each)
 
     def _drop(self, each: _InHand) -> None:
-        if each.verdict.done() and len(self._idle) < self.room:
+        if each.verdict.done() and len(self._idle) < _IDLE_WORKERS:
             self._idle.append(each.worker)
         else:
             each.worker.shutdown(cancel_futures=True)

@@ -68,7 +68,7 @@ class Matchmaker:
     def next_match(self, players: Sequence[Player], target: int) -> Pairing | None:
         """None if every bot has `target` games, or there are too few for a table."""
         players = self.rng.sample(players, len(players))  # so that ties favour nobody
-        quick = [player for player in players if not self._is_slow(player)]
+        quick = [player for player in players if not self.is_slow(player.id)]
         quick_wait = len(quick) >= SEATS and any(player.games < target for player in quick)
         if not quick_wait:
             self._slow_lead = 0.0
@@ -80,7 +80,7 @@ class Matchmaker:
         if first.goes_first and len(quick) >= SEATS:
             allowed = quick
         seated = self._company(first, allowed)
-        is_slow = any(map(self._is_slow, seated))
+        is_slow = self.is_slow(*(player.id for player in seated))
         is_long = not is_slow and PROVISIONAL_UNDER <= first.games <= target - LONG_MATCH_GAMES
         games = LONG_MATCH_GAMES if is_long else TABLE_GAMES if first.games else SEATINGS
         pace = sum(self.pace.get(player.id, 0.0) for player in seated)
@@ -91,8 +91,8 @@ class Matchmaker:
     def measured(self, pace: Mapping[int, float]) -> None:
         self.pace.update(pace)
 
-    def _is_slow(self, player: Player) -> bool:
-        return self.pace.get(player.id, 0.0) > SLOW_SECONDS
+    def is_slow(self, *versions: int) -> bool:
+        return any(self.pace.get(version, 0.0) > SLOW_SECONDS for version in versions)
 
     def _company(self, first: Player, players: Sequence[Player]) -> list[Player]:
         seated, others = [first], [player for player in players if player.id != first.id]

@@ -49,8 +49,8 @@ class Roster:
     _faults_running: Counter[int] = field(default_factory=Counter, init=False)
 
     @property
-    def is_busy(self) -> bool:
-        return bool(self._trials)
+    def on_trial(self) -> int:
+        return len(self._trials)
 
     def is_ready(self, version: Version, now: float) -> bool:
         return version.id in self._fit and self._may_play(version, now)
@@ -69,7 +69,7 @@ class Roster:
         """For a while, so that a table on which workers keep failing does not block the rest."""
         self._benched_until[version_id] = now + _BENCH_SECONDS
 
-    def try_out(self, field: Sequence[Version], now: float) -> None:
+    def try_out(self, field: Sequence[Version], now: float, *, builds: bool) -> None:
         """Notes how trials have ended, and begins others, the house's first."""
         for version, trial in list(self._trials.items()):
             if trial.done():
@@ -85,7 +85,8 @@ class Roster:
             except UnusableBotError as error:
                 self._conclude(version, error, now)
                 continue
-            if not (program.build and any(self._stored(each).build for each in self._trials)):
+            may_build = builds and not any(self._stored(each).build for each in self._trials)
+            if may_build or not program.build:
                 self._trials[version] = self.executor.submit(
                     check_start, program, self.terms.rules, self.terms.clock
                 )
