@@ -62,7 +62,12 @@ class Club:
         self.in_play.clear()
         pools = Workers(self, 2), Workers(self, 99)
         self.runner = ContinuousRunner(
-            self.database, *pools, self.sandbox, self.told.append, clock=lambda: self.now
+            self.database,
+            *pools,
+            self.sandbox,
+            self.told.append,
+            clock=lambda: self.now,
+            rng=self._rng,
         )
 
     def read(self, function, *arguments, **options):

@@ -17,6 +17,8 @@ from hearts_referee.program import FILLER
 HOUSE_SOURCE = f"sample:{FILLER}"
 UPLOAD_SOURCE = "account:"
 ARCHIVE_SOURCE, CLASS_SOURCE = "archive:", "class:"  # and then its path, or the student
+# A file among a hosted ladder's snapshots. Unlike the database, it is out of the site's reach.
+SANDBOX_MARK = "only-in-the-sandbox"
 
 
 @dataclass(frozen=True)

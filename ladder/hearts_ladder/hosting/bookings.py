@@ -24,6 +24,7 @@ from hearts_ladder.runner import Runner
 from hearts_ladder.schema import MAIN_STAGE, MatchState, matches, tallies, versions
 from hearts_ladder.terms import Terms
 from hearts_referee.boards import derive_secret
+from hearts_referee.outcome import Cause
 from hearts_referee.spec import MatchSpec
 from hearts_referee.text import printable
 
@@ -71,6 +72,8 @@ class Bookings:
     tell: Callable[[str], object]
     right_of_way: RightOfWay | None  # None on a cluster, whose tables use other cores
     _made_for: dict[str, int] = field(default_factory=dict, init=False)
+    # By version, its matches set aside since it last finished one.
+    _suspicion: Counter[int] = field(default_factory=Counter, init=False)
 
     def __post_init__(self) -> None:
         self.runner.also_write, self.runner.gave_up = self._keep_more, self._gave_up
@@ -156,18 +159,24 @@ class Bookings:
     def _keep_more(self, connection: sa.Connection, job: Job, result: Result) -> None:
         self._made_for.pop(job.match.key, None)
         self.matchmaker.measured(result.pace)
+        for version_id, fault in result.faults:
+            if fault.failure.cause not in (Cause.ILLEGAL, Cause.ERROR):
+                self.matchmaker.lost_time(version_id, result.seconds, job.match.games)
         if job.match.stage == MAIN_STAGE:
             self.roster.note_faults(connection, result, self.runner.now())
         this = sa.select(matches.c.id).filter_by(key=job.match.key)
         match_id = connection.execute(this).scalar_one()
         for version_id in result.tallies:
+            del self._suspicion[version_id]
             output = printable(result.logs.get(version_id, b"").decode(errors="replace"))
             keep_match_log(connection, version_id, match_id, _notes(result, version_id), output)
 
     def _gave_up(self, job: Job, reason: str) -> None:
         self.tell(f"Match {job.match.key} is set aside, and no bot is blamed: {reason}")
         made_for = self._made_for.pop(job.match.key, job.match.table[-1])
-        self.roster.bench(made_for, self.runner.now())
+        self._suspicion.update(set(job.match.table))
+        suspect = max(job.match.table, key=lambda each: (self._suspicion[each], each == made_for))
+        self.roster.bench(suspect, self.runner.now())
 
 
 def _notes(result: Result, version_id: int) -> list[FaultNote]:

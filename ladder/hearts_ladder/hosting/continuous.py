@@ -61,6 +61,7 @@ class ContinuousRunner:
         cores: int = 2,
         on_cluster: bool = False,
         clock: Callable[[], float] = time.time,
+        rng: Random | None = None,
     ) -> None:
         self._database, self._pool, self._sandbox, self._tell = database, pool, sandbox, tell
         self._clock, self._on_cluster = clock, on_cluster
@@ -68,7 +69,7 @@ class ContinuousRunner:
             terms = read_terms(connection)
         self._runner = Runner(database, pool, 0, now=clock)
         self._roster = Roster(database, terms, pool if on_cluster else express, tell)
-        self._matchmaker = Matchmaker(Random())
+        self._matchmaker = Matchmaker(rng or Random())
         self._bookings = Bookings(
             database,
             terms,

@@ -66,6 +66,7 @@ def _seat_the_house(connection: sa.Connection, house: list[Program], files: Path
             bot_id = entries.add_bot(connection, sample.name, source)
             version = entries.add_version(connection, bot_id, content_hash, time.time())
             entries.activate(connection, version)
+    (files / entries.SANDBOX_MARK).touch()
     files.chmod(0o700)  # it will hold other people's source
 
 

@@ -91,6 +91,10 @@ class Matchmaker:
     def measured(self, pace: Mapping[int, float]) -> None:
         self.pace.update(pace)
 
+    def lost_time(self, version: int, seconds: float, games: int) -> None:
+        """Calls that fail have no pace, so a bot that hangs or crashes gets its match's."""
+        self.pace[version] = seconds / games / _DECISIONS
+
     def is_slow(self, *versions: int) -> bool:
         return any(self.pace.get(version, 0.0) > SLOW_SECONDS for version in versions)
 

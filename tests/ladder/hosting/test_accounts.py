@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hearts_ladder.hosting import accounts, moderation, submissions
@@ -14,6 +16,8 @@ from hearts_ladder.hosting.refusals import (
 from hearts_ladder.hosting.settings import change_settings
 from hearts_ladder.hosting.site_database import SiteDatabase
 from hearts_ladder.schema import ladder, metadata
+from simulated_hosting import Club
+from support import ROOT
 
 
 def test_tokens_and_codes_are_stored_hashed_and_can_be_revoked(club):
@@ -106,3 +110,22 @@ def test_the_site_may_write_accounts_and_submissions_alone_and_sees_no_secret(cl
         with pytest.raises(Exception, match="not authorized"), site.writing() as connection:
             connection.exec_driver_sql(statement)
     site.close()
+
+
+def test_the_documented_grants_let_the_site_do_its_part_and_no_more(postgres, tmp_path):
+    place = postgres.new_database(tmp_path / "bots")
+    club = Club(place, tmp_path)
+    grants = re.search("```sql(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.S)[1]
+    club.write(lambda connection: connection.exec_driver_sql(grants))
+    code = club.write(accounts.new_join_code)
+    club.enter("ann")
+    ann = club.account("ann")
+    site = SiteDatabase(place.replace("postgres@", "hearts_site@"))
+    with site.writing() as connection:
+        accounts.join(connection, "bo", code, 0)
+        submissions.submit(connection, ann, b"pass", "bot.py", 0)
+        submissions.go_back(connection, ann, 1, 0)
+    with pytest.raises(Exception, match="permission denied"), site.writing() as connection:
+        connection.exec_driver_sql("UPDATE tallies SET wins = 0")
+    site.close()
+    club.database.close()

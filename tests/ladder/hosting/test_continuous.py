@@ -53,6 +53,25 @@ def test_a_newcomer_starts_at_once_on_a_busy_host_and_the_runner_rests_at_the_ta
     assert len(rows(club, rating_history.select().filter_by(version_id=newcomer))) >= 2
 
 
+def test_tables_make_way_for_a_newcomer_but_not_for_ever(club):
+    def held():
+        return [job for _, job, _ in club.in_play if job.spec.hold.exists()]
+
+    club.write(change_settings, target_games=1000)
+    club.tick(4)
+    assert (len(club.in_play), held()) == (2, [])
+    club.enter("ann")
+    club.tick()
+    assert len(held()) == 1
+    assert "ann" not in names(held()[0])
+    seconds_held = 0
+    for _ in range(72):  # in which its first match never ends
+        club.now += 5
+        club.tick(1)
+        seconds_held += 5 * bool(held())
+    assert 180 <= seconds_held <= 60 + 300 / 2
+
+
 def test_an_account_has_one_seat_and_old_versions_stay_in_the_fit_alone(club):
     first = club.enter("ann")
     club.play_until_rest()
