@@ -21,6 +21,7 @@ from hearts_ladder.entries import (
     ARCHIVE_SOURCE,
     CLASS_SOURCE,
     HOUSE_SOURCE,
+    SANDBOX_MARK,
     Version,
     active_versions,
 )
@@ -147,6 +148,11 @@ def _terms_and_field(database: Database, request: Request) -> tuple[Terms, list[
     with database.reading() as connection:
         terms = read_terms(connection)
         request.terms.check(terms, database.name)
+        if not terms.sandboxed and (database.files / SANDBOX_MARK).exists():
+            raise InputError(
+                f"{database.files} holds a hosted ladder's uploads, but {database.name} does not "
+                "ask for the sandbox. It has been altered, or is not the database of that folder."
+            )
         return terms, active_versions(connection)
 
 

@@ -1,18 +1,22 @@
 import pytest
 import sqlalchemy as sa
 
-from hearts_ladder import entries
-from hearts_ladder.entering import stored_program
-from hearts_ladder.schema import bots, ladder
+from hearts_ladder import round_robin
+from hearts_ladder.round_robin import Request, planned
+from hearts_ladder.schema import ladder
+from hearts_referee.errors import InputError
+from simulated_hosting import Workers
 
 
-@pytest.mark.parametrize("tampered", [False, True])
-def test_no_later_command_gets_an_upload_without_the_sandbox(club, tampered):
+def test_a_later_run_confines_uploads_even_when_told_to_trust(club, monkeypatch):
+    monkeypatch.setattr(round_robin, "require_sandbox", lambda tell: None)
     club.enter("ann")
-    if tampered:
-        with club.database.writing() as connection:
-            connection.execute(sa.update(ladder).values(sandboxed=False))
-            connection.execute(sa.update(bots).values(source="/bots/trusted", account_id=None))
-    versions = club.read(entries.active_versions)
-    assert len(versions) == 4
-    assert all(stored_program(club.database.files, each).sandbox for each in versions)
+    with planned(club.database, Request(trust=True), Workers(club, 1), print) as plan:
+        assert {program.name for program in plan.programs.values() if program.sandbox} >= {"ann"}
+
+    club.write(lambda connection: connection.execute(sa.update(ladder).values(sandboxed=False)))
+    with (
+        pytest.raises(InputError, match="has been altered"),
+        planned(club.database, Request(trust=True), Workers(club, 1), print),
+    ):
+        pass
