@@ -64,6 +64,7 @@ def serve_site(
         timeout_graceful_shutdown=5,
     )
     config.load()
+    app.openapi()  # slow the first time, and every other reader would wait
     for listener in sockets or ():
         # asyncio does this only for its own sockets. Without it a body waits 40 ms for its headers
         # to be acknowledged.

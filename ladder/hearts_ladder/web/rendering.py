@@ -68,6 +68,12 @@ def _by_suit(cards: str) -> list[tuple[str, str, str]]:
     ]
 
 
+def _with_code(text: str) -> Markup:
+    """Words between backticks become code."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
+
+
 def _figure(style: str) -> Callable[[float | None], str]:
     return lambda value: _NOTHING if value is None else format(value, style)
 
@@ -94,6 +100,7 @@ _templates.filters.update(
     when=_when,
     by_suit=_by_suit,
     printable=printable,
+    with_code=_with_code,
 )
 
 
