@@ -9,7 +9,6 @@ from hearts_ladder.hosting.notices import Activity
 from hearts_ladder.standings import PROVISIONAL_UNDER
 from hearts_ladder.web.visits import Visit, site_of
 from hearts_referee.clock import TimeControl
-from hearts_referee.snapshot import MOST_BYTES, MOST_FILES
 
 
 @dataclass(frozen=True)
@@ -86,15 +85,14 @@ class FinalStandings:
 def describe_ladder(visit: Visit) -> Ladder:
     site, overview = site_of(visit.request), visit.overview
     settings, limits = overview.settings, overview.settings.limits
-    runtimes: Any = overview.status.runtimes or {}
     return Ladder(
         settings.title,
         site.rules.settings(),
         site.time_control,
         LadderLimits(
             settings.upload_bytes,
-            MOST_BYTES,
-            MOST_FILES,
+            settings.archive_limits.unpacked_bytes,
+            settings.archive_limits.files,
             settings.uploads_an_hour,
             limits.memory_bytes,
             limits.processes,
@@ -102,7 +100,7 @@ def describe_ladder(visit: Visit) -> Ladder:
             limits.build_seconds,
             limits.build_memory_bytes,
         ),
-        runtimes,
+        overview.status.runtimes,
         PROVISIONAL_UNDER,
         settings.target_games,
         settings.final_games,

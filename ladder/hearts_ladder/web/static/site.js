@@ -44,12 +44,12 @@ const shown = new Map([...document.querySelectorAll("[data-part]")].map((part) =
 showEndsOfLogs(document);
 schedule();
 
-for (const input of document.querySelectorAll("input[data-most]")) {
-  input.addEventListener("change", () => {
-    input.setCustomValidity(input.files[0]?.size > Number(input.dataset.most) ? input.dataset.refusal : "");
-    if (input.files.length) input.reportValidity();
-  });
-}
+// On the document, since the form may arrive with a later update.
+document.addEventListener("change", ({ target: input }) => {
+  if (!input.dataset.most) return;
+  input.setCustomValidity(input.files[0]?.size > Number(input.dataset.most) ? input.dataset.refusal : "");
+  if (input.files.length) input.reportValidity();
+});
 
 for (const button of document.querySelectorAll("button[data-copy]")) {
   button.hidden = !navigator.clipboard;
