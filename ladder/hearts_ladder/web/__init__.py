@@ -9,9 +9,12 @@ routes    ladder_pages, entrant_pages and api; entrants is what the last two bot
 
 from __future__ import annotations
 
+import gc
+import os
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hearts_referee.errors import require_extra
@@ -69,8 +72,17 @@ def serve_site(
         # asyncio does this only for its own sockets. Without it a body waits 40 ms for its headers
         # to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    _put_readers_first()
     before_serving()
+    uvicorn.Server(config).run(sockets)
+
+
+def _put_readers_first() -> None:
+    # Bots fill every core, and lose nothing by waiting: their clocks count CPU time. Only root may.
+    with suppress(PermissionError, AttributeError):
+        os.nice(-10)
     # A quick page gives up the interpreter at each query, and would wait 5 ms to get it back
     # from a thread that is drawing a replay.
     sys.setswitchinterval(0.0005)
-    uvicorn.Server(config).run(sockets)
+    # Looking through all that has been imported would stall every reader for a tenth of a second.
+    gc.freeze()

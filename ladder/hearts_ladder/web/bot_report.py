@@ -17,7 +17,8 @@ from hearts_ladder.web.overview import Overview
 from hearts_ladder.web.results import MatchSummary, latest_matches
 from hearts_ladder.web.visits import Visit, site_of
 
-RECENT_MATCHES = 5
+_MATCHES_LISTED = 5
+_MATCHES_SEARCHED = 3  # for moments; each takes as long as the rest of the page
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Rival:
 
 @dataclass(frozen=True)
 class BotReport:
-    """All after `versions` is about `version`. `moments` come from `matches`, its latest."""
+    """All after `versions` is about `version`. `moments` come from its latest three matches."""
 
     id: int
     name: str
@@ -140,7 +141,7 @@ def read_bot(visit: Visit, bot: int, number: int | None) -> BotReport:
     if standing:
         latest = Point(standing.games, visit.now, standing.rating, standing.low, standing.high)
         history = [*(point for point in history if point.games < latest.games), latest]
-    matches = latest_matches(connection, overview.versions, RECENT_MATCHES, of=[version.id])
+    matches = latest_matches(connection, overview.versions, _MATCHES_LISTED, of=[version.id])
     counted = [match for match in matches if match.state == MatchState.FINISHED]
     return BotReport(
         bot,
@@ -152,7 +153,7 @@ def read_bot(visit: Visit, bot: int, number: int | None) -> BotReport:
         history,
         list_rivals(visit, version),
         matches,
-        gather([_moments(visit, match, bot) for match in counted]),
+        gather([_moments(visit, match, bot) for match in counted[:_MATCHES_SEARCHED]]),
     )
 
 

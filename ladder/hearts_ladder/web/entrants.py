@@ -122,6 +122,6 @@ def source(request: Request, submission_id: int) -> Response:
     return download(content, submission.filename, "application/octet-stream")
 
 
-def download(content: bytes | str, name: str, media_type: str) -> Response:
+def download(content: bytes, name: str, media_type: str) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})

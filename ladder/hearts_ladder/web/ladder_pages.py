@@ -8,8 +8,6 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import HTMLResponse, Response
 
 from hearts_ladder.hosting.refusals import NotFoundError
-from hearts_ladder.schema import FINAL_STAGE
-from hearts_ladder.spreadsheet import standings_csv
 from hearts_ladder.standings import PROVISIONAL_UNDER
 from hearts_ladder.web import results
 from hearts_ladder.web.bot_report import find_version, list_rivals, read_bot
@@ -62,19 +60,13 @@ def final_ranking(overview: Overview) -> Ranking:
 @router.get("/standings.csv")
 def open_csv(request: Request) -> Response:
     with visiting(request) as visit:
-        return _csv(visit.overview.ranking, "standings")
+        return download(visit.overview.ranking.csv, "standings.csv", "text/csv")
 
 
 @router.get("/final.csv")
 def final_csv(request: Request) -> Response:
     with visiting(request) as visit:
-        return _csv(final_ranking(visit.overview), FINAL_STAGE)
-
-
-def _csv(ranking: Ranking, name: str) -> Response:
-    # Without the mark, Excel takes UTF-8 for the local code page.
-    text = "\N{BYTE ORDER MARK}" + standings_csv(ranking.standings["bots"])
-    return download(text, f"{name}.csv", "text/csv")
+        return download(final_ranking(visit.overview).csv, "final.csv", "text/csv")
 
 
 @router.get("/bots/{bot}")

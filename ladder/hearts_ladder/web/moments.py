@@ -56,7 +56,7 @@ class Moments:
 
 def find_moments(match: int, records: Mapping[int, Record], players: Collection[int]) -> Moments:
     """For the bot that was these of the match's four players: more than one if it filled seats."""
-    others: dict[tuple[int, int, int], list[int]] = defaultdict(list)  # by board, hand and seat
+    others: dict[tuple[int, int], list[list[int]]] = defaultdict(list)  # by board and seat
     own, moons, faults = [], [], []
     for game, record in records.items():
         jack = record.rules.jack_of_diamonds
@@ -64,24 +64,33 @@ def find_moments(match: int, records: Mapping[int, Record], players: Collection[
             fault = record.fault_of(seat)
             # From a fault on, the cards were played by the substitute.
             hands = record.hands[: (fault.hand or 1) - 1] if fault else record.hands
+            taken = [hand.points[seat] for hand in hands]
             if player not in players:
-                for number, hand in enumerate(hands, 1):
-                    others[record.board, number, seat].append(hand.points[seat])
+                others[record.board, seat].append(taken)
                 continue
-            for number, hand in enumerate(hands, 1):
-                own.append((game, hand, (record.board, number, seat)))
-                if _shooter(hand.points, jack) == seat:
-                    moons.append(Moment(match, game, number, seat))
+            own.append((game, seat, taken))
+            moons += [
+                Moment(match, game, number, seat)
+                for number, hand in enumerate(hands, 1)
+                if hand.points[seat] in (0, -26, jack, jack - 26)
+                and _shooter(hand.points, jack) == seat
+            ]
             if fault:
                 what = fault.trick, fault.cause.value, one_line(fault.what)
                 faults.append(Slip(match, game, fault.hand or 1, seat, *what))
 
-    deals = []
-    for game, hand, (board, number, seat) in own:
-        theirs, points = others[board, number, seat], hand.points[seat]
-        if theirs and points > (mean := sum(theirs) / len(theirs)):
-            deals.append(Deal(match, game, number, seat, hand.dealt[seat], points, mean))
-    return gather([Moments(deals, moons, faults)])
+    worse = []
+    for game, seat, taken in own:
+        for index, points in enumerate(taken):
+            # Games of one board share their deals, but some end sooner than others.
+            theirs = [each[index] for each in others[records[game].board, seat] if index < len(each)]
+            if theirs and points > (mean := sum(theirs) / len(theirs)):
+                worse.append((mean - points, game, index, seat, points, mean))
+    deals = [
+        Deal(match, game, index + 1, seat, records[game].hands[index].dealt[seat], points, mean)
+        for _, game, index, seat, points, mean in sorted(worse)[:MOST_SHOWN]
+    ]
+    return Moments(deals, moons, faults)
 
 
 def gather(matches: Collection[Moments]) -> Moments:
