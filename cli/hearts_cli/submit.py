@@ -40,7 +40,7 @@ def submit(
     from hearts_referee.text import printable
 
     with closing(RemoteLadder(to, os.environ.get(TOKEN_VARIABLE, ""))) as ladder:
-        sent = progress = submit_bot(ladder, find_bot(bot))
+        sent = progress = submit_bot(ladder, find_bot(bot, trust=True))  # it is not run here
         told: set[str] = set()
         for progress in follow(ladder, sent) if wait else [sent]:
             for line in _news(progress):

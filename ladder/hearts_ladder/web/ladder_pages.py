@@ -127,10 +127,7 @@ def match_page(request: Request, match: Id) -> Response:
 @router.get("/matches/{match}/games/{game}")
 def replay_page(request: Request, match: Id, game: Id) -> Response:
     with site_of(request).database.reading() as connection:
-        records = results.read_records(connection, match)
-    if game not in records:
-        raise NotFoundError("There is no such game, or its match has not ended.")
-    board = {n: record for n, record in records.items() if record.board == records[game].board}
+        board = results.read_board(connection, match, game)
     page = render_page(board, game, back=(f"/matches/{match}", f"Match {match}"))
     policy = {"Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; {NO_FRAMES}"}
     return HTMLResponse(page, headers=policy)

@@ -16,7 +16,7 @@ from hearts_ladder.entries import Version
 from hearts_ladder.hosting.refusals import NotFoundError
 from hearts_ladder.match import Tally
 from hearts_ladder.schema import POSITIONS, MatchState, matches, results
-from hearts_referee.boards import order_at
+from hearts_referee.boards import SEATINGS, order_at
 from hearts_referee.record import Record, parse_record
 
 
@@ -137,8 +137,19 @@ def packed_records(connection: sa.Connection, match_id: int) -> bytes | None:
 
 def read_records(connection: sa.Connection, match_id: int) -> dict[int, Record]:
     """By game number, which is the line in the match's record file."""
-    lines = gzip.decompress(packed_records(connection, match_id) or b"").splitlines()
-    return dict(enumerate(map(parse_record, lines), 1))
+    return dict(enumerate(map(parse_record, _lines(connection, match_id)), 1))
+
+
+def read_board(connection: sa.Connection, match_id: int, game: int) -> dict[int, Record]:
+    """A game and the others with its deals, by number."""
+    lines, first = _lines(connection, match_id), (game - 1) // SEATINGS * SEATINGS
+    if game > len(lines):
+        raise NotFoundError("There is no such game, or its match has not ended.")
+    return dict(enumerate(map(parse_record, lines[first : first + SEATINGS]), first + 1))
+
+
+def _lines(connection: sa.Connection, match_id: int) -> list[bytes]:
+    return gzip.decompress(packed_records(connection, match_id) or b"").splitlines()
 
 
 def seats_of_players(record: Record) -> list[int]:
