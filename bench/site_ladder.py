@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 import sqlalchemy as sa
-from hearts_ladder.hosting.field import add_upload, open_for_hosting
 
 from hearts_ladder import entries, schema
 from hearts_ladder.database import Database
 from hearts_ladder.hosting import accounts, notices, submissions
+from hearts_ladder.hosting.field import add_upload, open_for_hosting
 from hearts_ladder.hosting.match_logs import keep_match_log
 from hearts_ladder.hosting.settings import change_settings
 from hearts_ladder.job import Job, summed

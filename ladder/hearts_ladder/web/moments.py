@@ -83,7 +83,9 @@ def find_moments(match: int, records: Mapping[int, Record], players: Collection[
     for game, seat, taken in own:
         for index, points in enumerate(taken):
             # Games of one board share their deals, but some end sooner than others.
-            theirs = [each[index] for each in others[records[game].board, seat] if index < len(each)]
+            theirs = [
+                each[index] for each in others[records[game].board, seat] if index < len(each)
+            ]
             if theirs and points > (mean := sum(theirs) / len(theirs)):
                 worse.append((mean - points, game, index, seat, points, mean))
     deals = [
