@@ -20,7 +20,7 @@ from hearts_referee.turn import Step
 from hearts_sdk import View
 from hearts_sdk.cards import cards_in
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
-from hearts_sdk.rules import HAND_SIZE, JACK, PENALTY_CARDS, SEATS
+from hearts_sdk.rules import HAND_SIZE, JACK, PENALTY_CARDS, SEATS, penalty_points
 
 
 class Move(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -132,15 +132,21 @@ class _Narrator:
     def __init__(self, records: Sequence[Record]) -> None:
         # By slot, a column for each play and then for each seat's pass.
         shape = sum(min(len(each.hands), each.rules.max_hands) for each in records), CARDS + SEATS
-        self._seats, self._legal = np.zeros((2, *shape), np.int64)
+        self._seats, self._legal, self._moves = np.zeros((3, *shape), np.int64)
         self._held = np.zeros((shape[0], SEATS), np.int64)
         self._rerun = Rerun(records, self._watch)
         self.problems = self._rerun.problems
+        self._legal_names = spell(self._legal, HAND_SIZE)
+        self._held_names = spell(self._held, HAND_SIZE)
+        tricks = self._moves[:, :CARDS].reshape(-1, HAND_SIZE, SEATS).sum(axis=2)
+        self._points = penalty_points(tricks)
+        self._takers = (self._rerun.tables.taken[:, None] & tricks[..., None]).argmax(axis=2)
 
     def _watch(self, step: Step) -> None:
         tables, slots = step.tables, step.slots
         column = np.where(tables.passing[slots], CARDS + step.seats, tables.count[slots])
         self._seats[slots, column], self._legal[slots, column] = step.seats, step.legal
+        self._moves[slots, column] = step.moves
         opening = slots[column == 0]
         self._held[opening] = tables.hands[opening]
 
@@ -157,7 +163,7 @@ class _Narrator:
         hand = record.hands[number - 1]
         notes = {(n.seat, n.trick): one_line(n.text, MOST_NOTE_CHARACTERS) for n in hand.notes}
         faults = {fault.seat: fault for fault in record.faults if fault.hand}
-        seats, legal = self._seats[slot].tolist(), _names(self._legal[slot])
+        seats, legal = self._seats[slot].tolist(), _names(self._legal_names[slot])
 
         def move(column: int, trick: int, cards: str) -> Move:
             seat = seats[column]
@@ -168,6 +174,7 @@ class _Narrator:
             return Move(seat, cards, legal[column], note, what, substitute=True)
 
         plays = [move(at, at // SEATS + 1, card) for at, card in enumerate(hand.plays.split())]
+        takers, taken = self._takers[slot].tolist(), self._points[slot].tolist()
         shooters = self._rerun.tables.moons[slot].nonzero()[0].tolist()
         return HandStory(
             direction=ending.direction.name.lower(),
@@ -175,10 +182,10 @@ class _Narrator:
             passes=[
                 move(CARDS + seat, 0, cards) for seat, cards in enumerate(hand.passed) if cards
             ],
-            held=_names(self._held[slot]),
+            held=_names(self._held_names[slot]),
             tricks=[
-                TrickStory(plays[at : at + SEATS], trick.taker, trick.points)
-                for at, trick in zip(range(0, CARDS, SEATS), ending.tricks, strict=True)
+                TrickStory(plays[at : at + SEATS], taker, points)
+                for at, taker, points in zip(range(0, CARDS, SEATS), takers, taken, strict=True)
             ],
             shooter=shooters[0] if shooters else None,
             points=ending.points,
@@ -186,5 +193,5 @@ class _Narrator:
         )
 
 
-def _names(sets: Array) -> list[str]:
-    return [text.decode() for text in spell(sets, HAND_SIZE).tolist()]
+def _names(spelt: Array) -> list[str]:
+    return [text.decode() for text in spelt.tolist()]
