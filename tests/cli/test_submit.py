@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import shutil
 import socket
 import subprocess
 import threading
@@ -78,8 +79,9 @@ def test_it_sends_the_bots_own_files_and_no_proxy_sees_the_token(hosted, bot):
 
 
 def test_waiting_shows_a_failed_steps_log_as_plain_text(hosted, bot):
+    archive = shutil.make_archive(bot, "gztar", bot)
     with subprocess.Popen(
-        [HEARTS, "submit", bot, "--to", hosted.address, "--wait"],
+        [HEARTS, "submit", archive, "--to", hosted.address, "--wait"],
         env=os.environ | {"HEARTS_TOKEN": hosted.token},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

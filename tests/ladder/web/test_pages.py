@@ -212,3 +212,26 @@ def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch):
     monkeypatch.setattr("hearts_referee.errors.find_spec", lambda _: None)
     with pytest.raises(HostError, match=r"pip install .*\[server\]"):
         require_server()
+
+
+@pytest.mark.parametrize("new_place", ["postgresql"], indirect=True)
+def test_the_site_works_on_postgresql(new_place):
+    hosted = Hosted(new_place)
+    token = hosted.invite("owner")
+    hosted.enter(token, "mine")
+    hosted.play()
+    browser, client = hosted.browser(token), hosted.api(token)
+    assert "queue" in press(browser, "/submissions", files={"file": ("a\0.py", b"\0")}).text
+    for path in [
+        "/",
+        "/bots/4",
+        "/matches",
+        "/matches?bot=4",
+        "/matches/1",
+        "/matches/1/games/4",
+        "/account",
+    ]:
+        assert browser.get(path).status_code == 200, path
+    assert gzip.decompress(client.get("matches/1/records").content).count(b"\n") == 4
+    assert client.get(f"matches/{2**31 - 1}").status_code == 404
+    hosted.database.close()
