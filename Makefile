@@ -60,4 +60,6 @@ proto-check: proto
 
 bench: .venv/installed-dev .venv/peers/installed
 	$(BIN)/python bench/features.py
-	$(BIN)/python bench/site.py
+	$(BIN)/python bench/first_rating.py
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	$(BIN)/python bench/site_ladder.py "$$dir" && $(BIN)/python bench/site_pages.py "$$dir"
