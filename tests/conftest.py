@@ -15,6 +15,7 @@ def _private_folders(tmp_path_factory):
     whole_run = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base  # so it builds once
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HEARTS_CACHE", str(whole_run / "cache"))
+        patch.setenv("HEARTS_RUNTIME", str(whole_run / "runtime"))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))
         yield
 
