@@ -7,6 +7,8 @@ import pytest
 
 import plain_rules
 from hearts_sdk import DECK, STANDARD, BatchBot, Bot, serve
+from hearts_sdk.answers import answerer_for
+from hearts_sdk.protocol import messages
 from in_process import Random, play_outcomes, play_records
 
 SHORT = STANDARD._replace(max_hands=4)
@@ -111,6 +113,37 @@ def test_an_exception_fails_its_own_game_and_carries_its_traceback(kind):
     assert "raise_in_game_three" in text
     assert text.endswith("KeyError: 'my mistake'\n")
     assert "hearts_sdk" not in text
+
+
+def decide(answerer, *views):
+    return answerer.decide(messages.DecideRequest(views=[messages.View(**v) for v in views]))
+
+
+def test_a_failure_in_a_batch_does_not_change_the_dice_of_the_others():
+    class Dicey(BatchBot):
+        def decide(self, views):
+            moves = [view.rng.choice(DECK) for view in views]
+            for view in views:
+                raise_in_game_three(view)
+            return moves
+
+    views = [{"game": game, "seed": game} for game in range(4)]
+    answerer = answerer_for(Dicey)
+    assert decide(answerer, *views).moves == [*decide(answerer, *views[:3]).moves, ""]
+
+
+def test_a_batch_bot_with_only_game_ended_asks_for_the_last_call():
+    kind = type("Tidy", (BatchBot,), {"game_ended": lambda self, game: None})
+    assert answerer_for(kind).wants_ended_hands
+    assert not answerer_for(FailsInBatch).wants_ended_hands
+
+
+def test_an_error_after_a_restart_says_that_state_was_lost():
+    kind = type("Planner", (Bot,), {"play": lambda self, view: self.plan})
+    views = {"game": 0, "hand_number": 1}, {"game": 1, "hand_number": 1, "passed": "2D 3D 4D"}
+    errors = decide(answerer_for(kind), *views).errors
+    assert ["missed the start" in errors[index] for index in (0, 1)] == [False, True]
+    assert errors[1].endswith("no attribute 'plan'\n")
 
 
 @pytest.mark.parametrize(

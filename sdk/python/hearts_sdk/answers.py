@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 import traceback
-from collections import defaultdict
 from collections.abc import Callable
 from math import inf
 from typing import Any
@@ -21,6 +20,10 @@ from hearts_sdk.view import View
 _MOST_ERROR_BYTES = 1500
 # sys.exit() in a decision would otherwise end the serving thread and leave the call hanging.
 _FAILURES = (Exception, SystemExit)
+_MISSED_THE_START = (
+    "This instance missed the start of its game, as happens when another game's crash or timeout\n"
+    "restarts the bot. Set up what you keep on self in __init__ or hand_started.\n"
+)
 
 
 class Answerer:
@@ -70,12 +73,15 @@ class _PerGame(Answerer):
     def __init__(self, kind: type[Bot]) -> None:
         super().__init__()
         self.wants_ended_hands = any(getattr(kind, h) is not getattr(Bot, h) for h in HOOKS)
-        self._bots: dict[int, Bot] = defaultdict(kind)
+        self._kind = kind
+        self._bots: dict[int, Bot] = {}
+        self._latecomers: set[int] = set()
         self._narrators: dict[int, Narrator] = {}
 
     def start(self, request: messages.StartRequest) -> messages.StartResponse:
         # A bot started by hand outlives a seating, and game keys are used again.
         self._bots.clear()
+        self._latecomers.clear()
         self._narrators.clear()
         self._failed_hooks.clear()
         return super().start(request)
@@ -88,7 +94,9 @@ class _PerGame(Answerer):
         for message in request.views:
             view = View(message, rules, clock)
             try:
-                bot = bots[message.game]
+                bot = bots.get(message.game)
+                if bot is None:
+                    bot = self._join(view)
                 if hooked:
                     self._catch_up(view)
                 move: Any = bot.pass_cards(view) if message.phase == passing else bot.play(view)
@@ -98,26 +106,39 @@ class _PerGame(Answerer):
                     reply.notes[len(moves)] = _sendable(view.noted)
             except _FAILURES:
                 move = ""
-                reply.errors[len(moves)] = _report_error()
+                late = message.game in self._latecomers
+                reply.errors[len(moves)] = _MISSED_THE_START * late + _report_error()
             moves.append(move)
         reply.moves.extend(moves)
 
+    def _join(self, view: View) -> Bot:
+        if view.passed or view.hand_number > 1:
+            self._latecomers.add(view.game)
+        bot = self._bots[view.game] = self._kind()
+        return bot
+
     def _catch_up(self, view: View) -> None:
         if view.game not in self._narrators:
-            self._narrators[view.game] = Narrator(self._bots[view.game])
+            bot = self._bots[view.game] if view.game in self._bots else self._join(view)
+            self._narrators[view.game] = Narrator(bot)
         self._narrators[view.game].catch_up(view)
 
     _hand_ended = _catch_up
 
     def _game_ended(self, game: int) -> None:
         self._bots.pop(game, None)
+        self._latecomers.discard(game)
         self._narrators.pop(game, None)
 
 
 class _AllAtOnce(Answerer):
     def __init__(self, kind: type[BatchBot]) -> None:
         super().__init__()
-        self.wants_ended_hands = kind.hand_ended is not BatchBot.hand_ended
+        # Only a bot that wants ended hands is called after its last decision.
+        self.wants_ended_hands = any(
+            getattr(kind, hook) is not getattr(BatchBot, hook)
+            for hook in ("hand_ended", "game_ended")
+        )
         self._bot = kind()
 
     def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
@@ -126,10 +147,12 @@ class _AllAtOnce(Answerer):
         if not views:
             return
         moves = self._try(views, reply, 0)
-        if moves is None:
+        if moves is None and len(views) > 1:
+            # New views, or what the failed call drew from each rng would change the answers.
+            views = [View(message, self.rules, clock) for message in request.views]
             alone = (self._try([view], reply, index) for index, view in enumerate(views))
-            moves = [move[0] if move else "" for move in alone] if len(views) > 1 else [""]
-        reply.moves.extend(moves)
+            moves = [move[0] if move else "" for move in alone]
+        reply.moves.extend(moves or [""])
         for index, view in enumerate(views):
             if view.noted:
                 reply.notes[index] = _sendable(view.noted)
