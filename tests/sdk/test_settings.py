@@ -18,6 +18,10 @@ def test_settings_start_from_a_preset():
     assert rules.changed_settings() == {"end_score": 101, "unpassable": ["2C", "QS"]}
 
 
+def test_a_whole_number_may_have_a_point():
+    assert repr(Rules.from_settings({"max_hands": 1.0}).max_hands) == "1"
+
+
 @given(any_rules)
 def test_rules_survive_files_and_the_wire(rules):
     assert Rules.from_settings(rules.changed_settings()) == rules
@@ -33,6 +37,7 @@ def test_rules_survive_files_and_the_wire(rules):
         ("preset", "dutch", "hartenjagen"),
         ("end_score", 0, "from 1"),
         ("end_score", "100", "without quotes"),
+        ("end_score", 99.5, "whole number"),
         ("max_hands", True, "whole number"),
         ("moon", "on", "others_add"),
         ("must_break_hearts", "no", "true or false"),

@@ -112,6 +112,8 @@ def _read(key: str, value: object) -> Any:
         return _read_unpassable(value)
     if key in _RANGES:
         low, high = _RANGES[key]
+        if isinstance(value, float) and value.is_integer():  # as tools that rewrite JSON spell it
+            value = int(value)
         if type(value) is not int or not low <= value <= high:
             raise _refusal(key, value, f"a whole number from {low} to {high}, without quotes")
         return value
