@@ -32,8 +32,6 @@ def ask(
     clock, its output is shown, and it has the keyboard, so breakpoint() works. Without --hand and
     --trick, the decision is the one at which the bot first faulted.
     """
-    from functools import partial
-
     from hearts_cli import ask_report, output
     from hearts_referee.ask import ask_again, find_question
     from hearts_referee.build import built
@@ -48,7 +46,7 @@ def ask(
         if earlier:
             output.tell(f"Earlier decisions asked: {earlier}. Now this one.")
 
-    echo = partial(output.LiveOutput([program.name]), 0)
+    echo = output.LiveOutput([program.name])
     asked = ask_again(built(program, output.tell), question, alone, echo, announce)
     if as_json:
         output.print_json(ask_report.as_json(question, asked))

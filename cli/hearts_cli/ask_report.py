@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hearts_referee.ask import Asked, Question
-from hearts_referee.record import name_moment
+from hearts_referee.outcome import name_moment
 from hearts_referee.replay.terminal import by_suit
 from hearts_referee.text import one_line
 

@@ -52,6 +52,7 @@ def compare(
     from dataclasses import replace
 
     from hearts_cli import compare_report, output
+    from hearts_cli.fault_report import consent_flags
     from hearts_referee.boards import secret_from_seed
     from hearts_referee.clock import LOCAL_CLOCK
     from hearts_referee.compare import compare_bots, temporary_record, write_differences
@@ -83,7 +84,8 @@ def compare(
         elif record:
             output.tell(f"No deal scored differently, so {record} was not written.")
             record = None
-    compare_report.Summary(spec, seed, latest, record, interrupted).show(as_json)
+    named, flags = [new, old, *field], consent_flags(sandbox, trust)
+    compare_report.Summary(spec, seed, latest, record, interrupted, named, flags).show(as_json)
     if interrupted:
         raise typer.Exit(1)
 

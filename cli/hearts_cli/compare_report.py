@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from hearts_cli.match_report import explain_fault
+from hearts_cli.fault_report import Offender, tell_if_slow
+from hearts_cli.match_report import BOT_HEADERS
 from hearts_cli.output import count, format_seconds, format_table, print_json, tell
 from hearts_referee.compare import EQUAL_WITHIN, Comparison, Verdict
 from hearts_referee.confidence import Estimate
 from hearts_referee.margins import Difference
+from hearts_referee.program import FILLER
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.spec import MatchSpec
 from hearts_referee.tally import BotTally
 from hearts_referee.text import printable
 
-_BOT_HEADERS = ("bot", "win rate", "mean place", "points/hand", "moons", "time/decision", "faults")
 _DEAL_HEADERS = ("games", "hand", "first difference", "new's points", "old's points")
 
 
@@ -32,6 +33,9 @@ class Summary:
     comparison: Comparison
     record: Path | None
     interrupted: bool
+    named: Sequence[str]
+    """NEW, OLD and any opponents, as the user named them."""
+    flags: Sequence[str]
 
     def show(self, as_json: bool) -> None:
         if as_json:
@@ -41,9 +45,10 @@ class Summary:
         names = [program.name for program in self.comparison.programs]
         for side, tally in enumerate(self.comparison.tallies):
             labels = [names[side], *(f"{name}, against {names[side]}," for name in names[2:])]
-            for label, bot in zip(labels, tally.bots, strict=True):
-                for cause, (outcome, fault) in bot.first_faults.items():
-                    tell("\n" + explain_fault(label, outcome, fault, bot.faults[cause]))
+            arguments = [self.named[side], *self.named[2:], *[FILLER] * 3]
+            for label, argument, bot in zip(labels, arguments, tally.bots, strict=False):
+                Offender(label, argument, self.flags).tell_faults(bot)
+            tell_if_slow(names[side], tally.bots[0])
         if self.comparison.logs:
             tell(f"\nThe bots' output is in {self.comparison.logs}")
 
@@ -59,7 +64,7 @@ class Summary:
             f"places gained a game   {_figure(result.places_gained)}\n"
             f"hands played otherwise {result.differing_hands:,} of {result.hands:,}"
         )
-        yield format_table(_BOT_HEADERS, [_bot_row(name, bot) for name, bot in self._sides()])
+        yield format_table(BOT_HEADERS, [_bot_row(name, bot) for name, bot in self._sides()])
         if self.record:
             rows = [_deal_row(*each) for each in enumerate(result.differences)]
             yield f"The deals that differ most:\n\n{format_table(_DEAL_HEADERS, rows, left=3)}"

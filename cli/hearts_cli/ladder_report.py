@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import gzip
+import os
 import re
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hearts_cli import output
+from hearts_cli.fault_report import Offender, consent_flags
 from hearts_ladder.database import Database
 from hearts_ladder.spreadsheet import as_csv, standings_csv
 from hearts_ladder.standings import PROVISIONAL_UNDER, Standing, Standings, read_standings
@@ -132,19 +135,22 @@ class FirstFaults:
     """Explains each bot's first fault of each kind in a run."""
 
     def __init__(self, plan: Plan) -> None:
-        self._versions = plan.versions
-        self._first: dict[tuple[int, Cause], Fault] = {}
+        self._plan = plan
+        self._first: dict[tuple[int, Cause], tuple[Fault, str]] = {}
 
     def add(self, result: Result) -> None:
-        for version, fault in result.faults:
-            self._first.setdefault((version, fault.failure.cause), fault)
+        for (version, fault), game in zip(result.faults, result.fault_games, strict=True):
+            if (kind := (version, fault.failure.cause)) not in self._first:
+                self._first[kind] = (
+                    fault,
+                    gzip.decompress(result.records).splitlines()[game].decode(),
+                )
 
     def tell(self) -> None:
-        for (version, _), fault in sorted(self._first.items()):
-            trick = f"trick {fault.trick}" if fault.trick else "the pass"
-            lines = [
-                f"{self._versions[version].name} {fault.failure.message}.",
-                f"hand {fault.hand}, {trick}, {fault.position}",
-                *fault.failure.output.splitlines(),
-            ]
-            output.tell("\n  ".join(lines))
+        flags = consent_flags(self._plan.terms.sandboxed, trust=False)
+        for (number, _), (fault, record) in sorted(self._first.items()):
+            version = self._plan.versions[number]
+            # Where a submission came from is not kept, and running its snapshot would change it.
+            known = os.path.isabs(version.source) or version.source.startswith("sample:")
+            argument = version.source.removeprefix("sample:") if known else "BOT"
+            Offender(version.name, argument, flags).tell_fault(fault, record)

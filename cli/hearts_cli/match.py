@@ -11,7 +11,7 @@ from hearts_cli import options
 
 
 def match(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
+    bots: Annotated[list[str], typer.Argument(metavar="BOT", help=options.BOT_HELP)],
     games: Annotated[
         int, typer.Option(min=1, max=options.MOST_GAMES, metavar="N", help="Games to play.")
     ] = 96,
@@ -40,6 +40,7 @@ def match(
     from dataclasses import replace
 
     from hearts_cli import match_report, output
+    from hearts_cli.fault_report import consent_flags
     from hearts_referee.boards import secret_from_seed
     from hearts_referee.clock import LOCAL_CLOCK, NO_CLOCK
     from hearts_referee.local import play_locally, seat_bots
@@ -59,7 +60,7 @@ def match(
         with output.progress_bar(games, show=not debug) as advance:
             echo = output.LiveOutput(labels) if debug else None
             played = play_locally(spec, jobs, writer, advance, echo)
-    flags = ["--sandbox"] * sandbox + ["--trust"] * trust
+    flags = consent_flags(sandbox, trust)
     summary = match_report.Summary(spec, seed, bots, labels, played, flags)
     summary.show(as_json)
     if played.interrupted:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import shlex
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hearts_cli.fault_report import Offender, tell_if_slow
 from hearts_cli.output import count, format_seconds, format_table, print_json, tell
-from hearts_referee.clock import LADDER_CLOCK, NO_CLOCK
+from hearts_referee.clock import NO_CLOCK
 from hearts_referee.local import LocalMatch
-from hearts_referee.outcome import Cause, Fault, Outcome
 from hearts_referee.program import FILLER
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.spec import MatchSpec
 from hearts_referee.tally import BotTally
 from hearts_referee.text import printable
 
-_HEADERS = ("bot", "win rate", "mean place", "points/hand", "moons", "time/decision", "faults")
+BOT_HEADERS = ("bot", "win rate", "mean place", "points/hand", "moons", "time/decision", "faults")
 
 
 @dataclass(frozen=True)
@@ -39,25 +38,13 @@ class Summary:
             print_json(self._as_json())
         else:
             print(printable(self._as_text()))
-        for label, bot in zip(self.labels, tally.bots, strict=True):
-            for outcome, fault in bot.first_faults.values():
-                tell("\n" + explain_fault(label, outcome, fault, bot.faults[fault.failure.cause]))
-                if fault.failure.cause != Cause.START:
-                    tell(f"  Ask it again with: {self._asking_again(outcome, fault)}")
-            slow = bot.seconds_per_decision > LADDER_CLOCK.allowance
-            if slow and self.spec.time_control != NO_CLOCK:
-                tell(
-                    f"\n{label} takes {format_seconds(bot.seconds_per_decision)} a decision: too "
-                    f"slow for a ladder, which allows {format_seconds(LADDER_CLOCK.allowance)}."
-                )
+        arguments = [*self.named, *[FILLER] * 3]
+        for label, argument, bot in zip(self.labels, arguments, tally.bots, strict=False):
+            Offender(label, argument, self.flags).tell_faults(bot, self.played.record)
+            if self.spec.time_control != NO_CLOCK:
+                tell_if_slow(label, bot)
         if self.played.logs:
             tell(f"\nThe bots' output is in {self.played.logs}")
-
-    def _asking_again(self, outcome: Outcome, fault: Fault) -> str:
-        bot = [*self.named, *[FILLER] * 3][outcome.order[fault.seat]]
-        file, game = self.played.faulty_games[outcome.index]
-        position = f"--game {game} --hand {fault.hand} --trick {fault.trick} --seat {fault.seat}"
-        return shlex.join(["hearts", "ask", bot, str(file), *position.split(), *self.flags])
 
     def _as_text(self) -> str:
         tally = self.played.tally
@@ -68,7 +55,7 @@ class Summary:
         if not tally.games:
             return heading
         ranked = sorted(zip(self.labels, tally.bots, strict=True), key=lambda b: b[1].place.value)
-        table = format_table(_HEADERS, [_row(label, bot) for label, bot in ranked])
+        table = format_table(BOT_HEADERS, [_row(label, bot) for label, bot in ranked])
         several = tally.bots[0].place.boards > 1
         key = "± gives the 95% interval." if several else "One board is too few for intervals."
         return f"{heading}\n\n{table}\n\n{key} Fewer points are better."
@@ -86,20 +73,6 @@ class Summary:
             "bots": bots[: len(self.named)],
             "fillers": bots[len(self.named) :],
         }
-
-
-def explain_fault(label: str, outcome: Outcome, fault: Fault, times: int) -> str:
-    failure = fault.failure
-    moment = f"trick {fault.trick}" if fault.trick else "the pass"
-    lines = [
-        f"{label} {failure.message}.",
-        f"  board {outcome.board}, seating {outcome.seating}, hand {fault.hand}, {moment}: "
-        f"{fault.position}",
-        f"  This is the first of {count(times, f'{failure.cause} fault')}." * (times > 1),
-    ]
-    if failure.output:
-        lines += ["  Its last output:", textwrap.indent(failure.output, "    ")]
-    return "\n".join(filter(None, lines))
 
 
 def _row(label: str, bot: BotTally) -> list[str]:

@@ -11,9 +11,7 @@ from hearts_cli import options
 
 
 def play(
-    bots: Annotated[
-        list[str] | None, typer.Argument(metavar="[BOT...]", help=options.BOT_HELP)
-    ] = None,
+    bots: Annotated[list[str] | None, typer.Argument(metavar="BOT", help=options.BOT_HELP)] = None,
     rules: options.RulesName = None,
     seed: options.Seed = None,
     move_time: options.MoveTime = None,

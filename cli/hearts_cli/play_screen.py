@@ -11,9 +11,8 @@ from rich.console import Console
 from rich.text import Text
 
 from hearts_cli.output import format_table
-from hearts_referee.outcome import Outcome
+from hearts_referee.outcome import Outcome, name_moment
 from hearts_referee.person import PLACES
-from hearts_referee.record import name_moment
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.text import printable
 from hearts_sdk import Rules

@@ -21,7 +21,7 @@ def verify(
     """
     from dataclasses import asdict
 
-    from hearts_cli.output import print_json, tell
+    from hearts_cli.output import count, print_json, tell
     from hearts_referee.record_file import LineError
     from hearts_referee.verify import MOST_PROBLEMS, verify_file
     from hearts_referee.workers import default_jobs
@@ -36,8 +36,7 @@ def verify(
         problems = [{"line": line, "cause": cause} for line, cause in verdict.problems.items()]
         print_json({"valid": not problems, **asdict(verdict), "problems": problems})
     elif not verdict.problems:
-        games = f"{verdict.games:,} game{'s' * (verdict.games != 1)}"
-        hands = f"{verdict.hands:,} hand{'s' * (verdict.hands != 1)}"
+        games, hands = count(verdict.games, "game"), count(verdict.hands, "hand")
         what = "pass, play and score" if verdict.deals_unchecked else "deal, pass, play and score"
         print(f"{games}, {hands}: every {what} is right.")
         if verdict.deals_unchecked:

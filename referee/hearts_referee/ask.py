@@ -10,7 +10,7 @@ from hearts_referee.clock import NO_CLOCK
 from hearts_referee.connection import Connection
 from hearts_referee.errors import InputError
 from hearts_referee.explain import why_not_legal
-from hearts_referee.interview import interview
+from hearts_referee.interview import Echo, interview
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.player import BotPlayer
 from hearts_referee.program import Program
@@ -131,7 +131,7 @@ def ask_again(
     program: Program,
     question: Question,
     alone: bool,
-    echo: Callable[[bytes], object],
+    echo: Echo,
     announce: Callable[[int], object],
 ) -> Asked:
     """Ask a built bot, with no clock and with the keyboard.

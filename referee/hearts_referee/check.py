@@ -19,7 +19,7 @@ from hearts_referee.deal import Array
 from hearts_referee.errors import UnusableBotError
 from hearts_referee.explain import describe_position
 from hearts_referee.interview import with_bots
-from hearts_referee.outcome import Cause, Failure
+from hearts_referee.outcome import Cause, Failure, name_moment
 from hearts_referee.player import BotPlayer
 from hearts_referee.program import Program
 from hearts_referee.rules_file import describe_rules
@@ -159,7 +159,7 @@ def _send_full_calls(bot: _Examinee, rules: Rules) -> None:
 
 
 def _at_position(found: _Findings, view: View, failure: Failure) -> Problem:
-    moment = "the pass" if view.is_passing else f"trick {view.trick_number}"
+    moment = name_moment(view.hand_number, 0 if view.is_passing else view.trick_number)
     message = f"{found.name} {failure.message}."
     # Then this position is only where the bank ran out. One call alone may be warming up.
     if failure.cause == Cause.TIMEOUT and len(found.calls[-1]) > 1 and (slow := found.too_slow()):
@@ -167,8 +167,7 @@ def _at_position(found: _Findings, view: View, failure: Failure) -> Problem:
     return Problem(
         kind=failure.cause.value,
         message=message,
-        position=f"Rules: {found.rules[-1]}. Hand {view.hand_number}, {moment}: "
-        f"{describe_position(view)}",
+        position=f"Rules: {found.rules[-1]}. {moment.capitalize()}: {describe_position(view)}",
         view=view.as_text(),
         output=failure.output,
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from hearts_referee.boards import order_at
 from hearts_referee.deal import Array, Dealer
-from hearts_referee.outcome import Failure, Outcome
+from hearts_referee.outcome import Failure
 from hearts_referee.scoresheet import Scoresheet
 from hearts_referee.seating import Answers, Player, Seating
 from hearts_referee.tables import Tables
@@ -77,7 +77,12 @@ def play(player: Player, rules: Rules, boards: range, seating: int, hands: int) 
     short = rules._replace(max_hands=min(hands, rules.max_hands))
     tables = _Tables(short, dealer, seating, len(boards))
     players = [player if bot == _BOT else _Opponent() for bot in range(SEATS)]
-    return _AllAtOnce(tables, _Strict(tables), players, boards).play()
+
+    class Strict(Scoresheet):
+        def fault(self, slot: int, seat: int, position: str, failure: Failure) -> None:
+            raise FaultError(int(tables.key[slot]), failure)
+
+    return Seating(tables, Strict(tables), players, boards, paced=False).play()
 
 
 @dataclass(frozen=True)
@@ -110,20 +115,6 @@ class _Tables(Tables):
     def start_games(self, slots: Array, keys: Array, boards: Array) -> None:
         # One process plays several sets of boards, and must not meet a key twice.
         super().start_games(slots, boards, boards)
-
-
-class _AllAtOnce(Seating):
-    def play(self) -> Iterator[list[Outcome]]:
-        self._resize()
-        return super().play()
-
-    def _resize(self) -> None:
-        self._most_in_play = len(self._boards)
-
-
-class _Strict(Scoresheet):
-    def fault(self, slot: int, seat: int, position: str, failure: Failure) -> None:
-        raise FaultError(int(self._tables.key[slot]), failure)
 
 
 class _Opponent:

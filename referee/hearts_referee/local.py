@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +20,7 @@ from hearts_referee.workers import default_jobs
 from hearts_sdk.rules import SEATS
 
 if TYPE_CHECKING:
-    from hearts_referee.stint import Echo
+    from hearts_referee.interview import Echo
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class LocalMatch:
     logs: Path | None
     """The folder of bots' output, if there was any."""
     interrupted: bool
-    faulty_games: dict[int, tuple[Path, int]]
-    """By its index, the file and line of each game with a bot's first fault of some kind."""
+    record: Path | None
+    """The file that holds every game, each on the line after its index."""
 
 
 def seat_bots(
@@ -62,6 +64,7 @@ def play_locally(
     """Play a match to its end or to Ctrl-C, keeping whatever has finished."""
     tally, logs = Tally(), LogFolder([program.name for program in spec.programs])
 
+    @_ctrl_c_held()
     def take(report: Report) -> None:
         tally.add(report)
         if writer:
@@ -80,14 +83,20 @@ def play_locally(
     except KeyboardInterrupt:
         interrupted = True
     tally.close()
-    printed = logs.path
-    faulty = {game.index: game for bot in tally.bots for game, _ in bot.first_faults.values()}
-    if writer and not interrupted:
-        places = {index: (writer.path, index + 1) for index in faulty}
-    else:
-        places = {}
-        for line, (index, game) in enumerate(sorted(faulty.items()), 1):
-            places[index] = logs.place_for("faults.jsonl"), line
-            with places[index][0].open("a", encoding="utf-8") as file:
-                print(game.record, file=file)
-    return LocalMatch(tally, printed, interrupted, places)
+    record = writer.path if writer and not interrupted else None
+    return LocalMatch(tally, logs.path, interrupted, record)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Or a game could be counted and not recorded, or its line be cut short."""
+    held: list[int] = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    usual = [signal.signal(each, lambda number, _: held.append(number)) for each in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, usual, strict=True):
+            signal.signal(number, handler)
+    if held:
+        signal.raise_signal(held[0])

@@ -21,7 +21,7 @@ from hearts_referee.workers import WorkerPool
 from hearts_sdk.settings import Rules
 
 if TYPE_CHECKING:
-    from hearts_referee.stint import Echo
+    from hearts_referee.interview import Echo
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def stream_match(
 ) -> None:
     """Play a match of any length, calling `report` in this thread as games finish.
 
-    With `must_start`, a bot that cannot start in the first stint raises `UnusableBotError`.
+    With `must_start`, a bot that cannot start in the first stints raises `UnusableBotError`.
     With `echo`, which needs one job, bots' output is passed on at once and they get the keyboard.
     """
     stints = plan_stints(spec, jobs, must_start)
@@ -102,7 +102,8 @@ def plan_stints(spec: MatchSpec, jobs: int, must_start: bool = False) -> Iterato
         for seating in range(SEATINGS):
             end = min(last, boards_in(spec.games, seating))
             if own := range(spec.first_board + first, spec.first_board + end):
-                yield Stint(seating, own, must_start and part == seating == 0)
+                # All that begin at once, or one could finish games before another had failed.
+                yield Stint(seating, own, must_start and part * SEATINGS + seating < jobs)
 
 
 def _play_stint(

@@ -78,6 +78,10 @@ class Outcome:
         return replace(self, faults=(), record=None) if self.faults or self.record else self
 
 
+def name_moment(hand: int, trick: int) -> str:
+    return f"hand {hand}, {f'trick {trick}' if trick else 'the pass'}"
+
+
 def rank(scores: Sequence[int], offenders: Collection[int]) -> tuple[tuple[int, ...], ...]:
     """A game's places and winners. Offenders are last whatever they scored: a fault never pays."""
     places = rulebook.places([inf if s in offenders else score for s, score in enumerate(scores)])

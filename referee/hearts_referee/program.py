@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 import unicodedata
@@ -75,7 +76,7 @@ def confined(program: Program, sandbox: bool) -> Program:
 
 
 def _find(text: str) -> Program:
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))
     try:
         if text in sample_names():
             if (path / MANIFEST).exists() and not path.samefile(shipped("sample_bots") / text):

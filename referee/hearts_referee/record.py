@@ -109,10 +109,6 @@ def parse_record(line: bytes | str) -> Record:
     return record
 
 
-def name_moment(hand: int, trick: int) -> str:
-    return f"hand {hand}, {f'trick {trick}' if trick else 'the pass'}"
-
-
 def _refuse_newer(version: int) -> None:
     if version > FORMAT_VERSION:
         raise RecordError(

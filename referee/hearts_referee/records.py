@@ -69,3 +69,15 @@ def new_record_file(path: Path) -> Iterator[RecordWriter]:
     finally:
         if not (writer and writer.written):
             path.unlink(missing_ok=True)
+
+
+def set_aside(record: str) -> Path:
+    """A new temporary record file that holds one game, such as one to ask again."""
+    try:
+        with tempfile.NamedTemporaryFile(
+            suffix=".jsonl", prefix="hearts-game-", delete=False
+        ) as file:
+            file.write(f"{record}\n".encode())
+    except OSError as error:
+        raise HostError(f"Cannot write a temporary record: {error.strerror}.") from None
+    return Path(file.name)

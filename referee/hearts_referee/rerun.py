@@ -14,8 +14,8 @@ import numpy as np
 
 from hearts_referee.deal import CARDS, Array, Dealer
 from hearts_referee.explain import why_not_legal
-from hearts_referee.outcome import rank
-from hearts_referee.record import Record, RecordError, name_moment
+from hearts_referee.outcome import name_moment, rank
+from hearts_referee.record import Record, RecordError
 from hearts_referee.recorded_cards import read_cards
 from hearts_referee.seating import substitute_moves
 from hearts_referee.tables import Tables

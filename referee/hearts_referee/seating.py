@@ -59,13 +59,19 @@ class Seating:
     """
 
     def __init__(
-        self, tables: Tables, sheet: Scoresheet, players: Sequence[Player], boards: Sequence[int]
+        self,
+        tables: Tables,
+        sheet: Scoresheet,
+        players: Sequence[Player],
+        boards: Sequence[int],
+        paced: bool = True,
     ) -> None:
+        """Unless `paced`, every slot is in play from the start, however slow the players."""
         self._tables, self._sheet, self._players, self._boards = tables, sheet, players, boards
         self._started = 0
         self._in_play = np.zeros(len(tables.key), bool)
         self._substituted = np.zeros_like(tables.waiting)
-        self._most_in_play = 1
+        self._paced, self._most_in_play = paced, 1 if paced else len(tables.key)
         self.progress = 0.0
         """Games finished, plus the played share of those in flight. Any thread may read it."""
 
@@ -76,7 +82,7 @@ class Seating:
         while (waiting := self._tables.waiting.sum(axis=1)).any():
             outcomes = self._take_turn(int(waiting.argmax()))
             turns += 1
-            if turns % SEATS == 0:
+            if turns % SEATS == 0 and self._paced:
                 self._resize()
             self._start_games()
             if outcomes or turns % 16 == 0:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import json
 import os
 import shlex
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hearts_referee.errors import InputError
-from hearts_referee.program import MANIFEST, sample_names
+from hearts_referee.program import MANIFEST, plain_name, sample_names
 from hearts_referee.shipped import shipped
-from hearts_referee.text import one_line
 
 # Each language, and the file that its author edits.
 LANGUAGES = {
@@ -27,7 +25,6 @@ _OTHER_NAMES = {"py": "python", "js": "node", "javascript": "node", "golang": "g
 _LAYERS = ("node", "go", "cpp")
 # A new repository often has these already, and a bot runs without ours.
 _DISPENSABLE = (Path("README.md"), Path(".gitignore"))
-_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,7 @@ def create_starter(folder: Path, language: str = "python") -> Starter:
             f"There is no starter for {language!r}; there are {', '.join(LANGUAGES)}. Any other "
             'language can play with protocol = "stdio": docs/languages.md shows how.'
         )
-    title = unicodedata.normalize("NFC", Path(os.path.abspath(folder)).name)
-    name = one_line(title, _LONGEST_NAME) or "bot"
+    name = plain_name(Path(os.path.abspath(folder)).name)
     files = _files(language, name)
     present = [path for path in files if os.path.lexists(folder / path)]
     if clashes := [str(path) for path in present if path not in _DISPENSABLE]:

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from functools import partial
-from typing import TypeAlias
 
 import trio
 
 from hearts_referee.connection import Connection
 from hearts_referee.deal import Dealer
-from hearts_referee.errors import HostError
-from hearts_referee.interview import start_error
+from hearts_referee.interview import Echo, running
 from hearts_referee.outcome import Outcome
 from hearts_referee.player import BotPlayer
 from hearts_referee.scoresheet import Scoresheet
@@ -20,8 +17,6 @@ from hearts_referee.seating import Seating
 from hearts_referee.shell import run_plainly
 from hearts_referee.spec import MatchSpec, Report, Stint
 from hearts_referee.tables import Tables
-
-Echo: TypeAlias = Callable[[int, bytes], object]
 
 _REPORT_SECONDS = 0.2
 _HOLD_SECONDS = 0.1
@@ -49,36 +44,16 @@ class _Table:
         self._reported = (0.0, [0] * len(spec.programs), [0.0] * len(spec.programs))
 
     async def run(self) -> None:
-        spec = self._spec
+        spec, must_start = self._spec, self._stint.must_start
+        bots = running(spec.programs, spec.rules, spec.time_control, self._echo, must_start)
         try:
-            async with trio.open_nursery() as nursery:
-                for bot, program in enumerate(spec.programs):
-                    echo = self._echo and partial(self._echo, bot)
-                    self._connections.append(
-                        Connection(nursery, program, spec.rules, spec.time_control, echo)
-                    )
-                await self._start_bots()
+            async with bots as self._connections, trio.open_nursery() as nursery:
                 nursery.start_soon(self._keep_reporting)
                 await trio.to_thread.run_sync(self._play)
-                async with trio.open_nursery() as endings:
-                    for connection in self._connections:
-                        endings.start_soon(partial(connection.stop, politely=True))
                 nursery.cancel_scope.cancel()
-        except* OSError as errors:
-            raise HostError(f"This machine failed during a match: {errors.exceptions[0]}") from None
         finally:
             if self._players:
                 self._send_report()
-
-    async def _start_bots(self) -> None:
-        async def start(name: str, connection: Connection) -> None:
-            await connection.start()
-            if connection.start_failure and self._stint.must_start:
-                raise start_error(name, connection.start_failure)
-
-        async with trio.open_nursery() as starts:
-            for program, connection in zip(self._spec.programs, self._connections, strict=True):
-                starts.start_soon(start, program.name, connection)
 
     def _play(self) -> None:
         spec, boards = self._spec, self._stint.boards

@@ -28,6 +28,7 @@ def test_a_new_bot_that_faults_is_stopped_and_never_better(tmp_path):
     assert result["new"]["faults"] > result["old"]["faults"] == 0
     assert result["points_saved"]["value"] < 0
     assert 'mine (new) answered "1C"' in done.stderr
+    assert "Ask it again with: hearts ask mine.py " in done.stderr
     games = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
     assert len(games) == 2 * len(result["differences"]) > 0
     for deal in result["differences"]:

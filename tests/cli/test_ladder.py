@@ -78,6 +78,8 @@ def test_an_edited_bot_starts_afresh_and_its_faults_are_explained(tmp_path):
     done = hearts(*run, "--games", 2, "--jobs", 2, "--json")
     assert "version 2 replaces version 1" in done.stderr
     assert "ZeroDivisionError" in done.stderr
+    again = hearts(*shlex.split(done.stderr.partition("again with: hearts ")[2].splitlines()[0]))
+    assert "me failed with ZeroDivisionError" in again.stdout
     ladder = json.loads(done.stdout)
     me = ladder["bots"][-1]
     assert (ladder["games"], me["name"], me["version"], me["games"]) == (3, "me", 2, 2)

@@ -136,6 +136,7 @@ def test_a_bot_started_by_hand_plays_at_its_address(tmp_path):
     ("arguments", "complaint"),
     [
         ("nonesuch", "no bot 'nonesuch'.*greedy, heuristic"),
+        ("~nobody-at-all", "no such file"),
         ("missing.py", "no such file"),
         (".", "has no bot.toml"),
         ("random random random random random", "hearts ladder run"),
@@ -146,12 +147,14 @@ def test_a_bot_started_by_hand_plays_at_its_address(tmp_path):
         ("random --record one.toml", "already exists"),
         ("random --record no/such/folder.jsonl", "Cannot write"),
         ("broken.py --record new.jsonl", "(?s)broken did not start.*SyntaxError"),
+        ("needy.py --jobs 1", "(?s)runs alone.*No module named 'idle'"),
         ("idle.py --jobs 1", r"must call serve\(\)"),
     ],
 )
 def test_bad_input_gets_one_message_and_changes_nothing(tmp_path, arguments, complaint):
     for name, text in {"broken.toml": 'moon = "on"', "broken.py": "def", "idle.py": ""}.items():
         Path(name).write_text(text)
+    Path("needy.py").write_text("import idle")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     done = hearts("match", *arguments.split(), code=2)
     assert re.search(complaint, done.stderr)

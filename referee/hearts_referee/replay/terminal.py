@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tabulate import tabulate
 
-from hearts_referee.record import name_moment
+from hearts_referee.outcome import name_moment
 from hearts_referee.replay.story import HandStory, Move, Story
 from hearts_sdk import Card, Direction, Suit
 from hearts_sdk.rules import SEATS
