@@ -15,7 +15,7 @@ app = typer.Typer(
     help="See and change the packages that sandboxed bots can use.", no_args_is_help=True
 )
 
-_Names = Annotated[list[str], typer.Argument(metavar="NAME...", show_default=False)]
+_Names = Annotated[list[str], typer.Argument(metavar="NAME", show_default=False)]
 _Npm = Annotated[bool, typer.Option("--npm", help="The names are npm packages, not Python ones.")]
 _Toolchain = Annotated[
     bool, typer.Option("--toolchain", help="The names are folders with a bin folder in them.")

@@ -208,7 +208,7 @@ class _Examinee(BotPlayer):
     def decide(self, views: Array) -> Answers:
         self._views = views
         if not self.splits_calls:
-            self._pace.call_size = len(views)
+            self.pace.call_size = len(views)
         answers = super().decide(views)
         if len(rare := views[views["game"] < len(RARE_HANDS)]):
             for view in (View(message, self._rules) for message in wire.decode(rare)):
@@ -216,7 +216,7 @@ class _Examinee(BotPlayer):
                     self._rare[kind] += applies(view)
         return answers
 
-    def _call(self, views: Array, answers: Answers) -> None:
+    def call(self, views: Array, answers: Answers) -> None:
         if answers.failures:  # the first will end the check, so do not wait for more
             answers.moves += [""] * len(views)
             return
@@ -224,7 +224,7 @@ class _Examinee(BotPlayer):
             raise _OutOfTimeError
         before = self.seconds
         try:
-            super()._call(views, answers)
+            super().call(views, answers)
         except CallError as lost:
             if lost.failure.cause == Cause.TIMEOUT and not self.splits_calls:
                 raise _OutOfTimeError from None  # a match would not have sent so many

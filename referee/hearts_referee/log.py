@@ -53,15 +53,12 @@ class LogFolder:
         self._files = [f"{number}-{name}.log" for number, name in enumerate(plain, 1)]
         self._logs = [Log() for _ in names]
 
-    def place_for(self, name: str) -> Path:
-        self.path = self.path or Path(tempfile.mkdtemp(prefix="hearts-logs-"))
-        return self.path / name
-
     def write(self, bot: int, data: bytes) -> None:
         if not data:
             return
+        self.path = self.path or Path(tempfile.mkdtemp(prefix="hearts-logs-"))
         self._logs[bot].write(data)
-        with self.place_for(self._files[bot]).open("ab") as file:
+        with (self.path / self._files[bot]).open("ab") as file:
             if file.tell() + len(data) > MOST_LOG_BYTES:
                 file.truncate(0)
                 data = self._logs[bot].contents()

@@ -26,7 +26,7 @@ class BotPlayer:
 
     def __init__(self, connection: Connection, control: TimeControl) -> None:
         self._connection = connection
-        self._clock, self._pace = Clock(control), Pace()
+        self._clock, self.pace = Clock(control), Pace()
         self.decisions, self.seconds = 0, 0.0
         self._forfeit = connection.start_failure
         self._needs_restart = False
@@ -40,7 +40,7 @@ class BotPlayer:
 
     @property
     def seconds_per_decision(self) -> float:
-        return 0.0 if self._forfeit else self._pace.seconds_per_decision
+        return 0.0 if self._forfeit else self.pace.seconds_per_decision
 
     def hands_ended(self, views: Array) -> None:
         self._ended_hands.append(wire.encode(views))
@@ -54,7 +54,7 @@ class BotPlayer:
     def decide(self, views: Array) -> Answers:
         answers = Answers()
         while (done := len(answers.moves)) < len(views):
-            part = views[done : done + self._pace.call_size]
+            part = views[done : done + self.pace.call_size]
             if len(part) == 1 or self._forfeit:
                 self._ask_alone(part[:1], answers)
             else:
@@ -65,6 +65,7 @@ class BotPlayer:
         """Deliver the last events. The games are over, so nothing can fault now."""
         if self.wants_ended_hands and not self._needs_restart:
             request = self._request(b"")
+            # An allowance for each byte: in effect, as long as any call may take.
             try:
                 self._connection.decide(request, self._clock.limit(len(request) + 1))
             except CallError:
@@ -72,7 +73,7 @@ class BotPlayer:
 
     def _ask_together(self, views: Array, answers: Answers) -> None:
         try:
-            self._call(views, answers)
+            self.call(views, answers)
         except CallError as lost:
             faults = len(answers.failures)
             for index in range(len(views)):
@@ -80,11 +81,11 @@ class BotPlayer:
             if len(answers.failures) == faults and not lost.stalled:
                 # Charged only now, or the innocent views would have been asked on an empty bank.
                 self._clock.charge_lost_call(lost.seconds)
-                self._pace.too_many(len(views))
+                self.pace.too_many(len(views))
 
     def _ask_alone(self, view: Array, answers: Answers) -> None:
         try:
-            self._call(view, answers)
+            self.call(view, answers)
         except CallError as lost:
             if lost.stalled and self._stalls < _MOST_STALLS:
                 self._stalls += 1
@@ -98,7 +99,8 @@ class BotPlayer:
                     reason = f"forfeited after three faults running: it {lost.failure.message}"
                     self._forfeit = replace(lost.failure, message=reason, forfeit=True)
 
-    def _call(self, views: Array, answers: Answers) -> None:
+    def call(self, views: Array, answers: Answers) -> None:
+        """One try at these views, restarting the bot if need be. Raises `CallError`."""
         if self._needs_restart and not self._forfeit:
             self._forfeit = self._connection.restart()
             self._needs_restart = False
@@ -114,7 +116,7 @@ class BotPlayer:
             self._needs_restart = lost.failure.cause != Cause.ERROR
             raise
         self._clock.charge(count, seconds)
-        self._pace.measure(count, seconds)
+        self.pace.measure(count, seconds)
         self.decisions += count
         self.seconds += seconds
         self._faults_running = 0
