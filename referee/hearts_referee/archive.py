@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import codecs
+import os
 import posixpath
 import re
 import shlex
@@ -26,6 +27,7 @@ from hearts_referee.archive_reader import (
     Link,
     RefusalError,
     check_packed_size,
+    clean_path,
     plain_path,
     read_archive,
     same_content,
@@ -143,7 +145,7 @@ def _own_files(files: Files, name: str) -> dict[PurePosixPath, Path]:
         if mark in path.parts[1:]
     }
     return {
-        path: _follow(path, files, name)
+        clean_path(str(path), name): _follow(path, files, name)
         for path in sorted(files, key=str)
         if not any(map(is_left_out, path.parts))
         and not any(path.parts[:depth] in environments for depth in range(1, len(path.parts)))
@@ -163,6 +165,8 @@ def _follow(path: PurePosixPath, files: Files, name: str) -> Path:
         raise RefusalError(
             name, f"holds a link, {shown(path)}, that leads {where}. Put a copy in its place."
         )
+    if not os.access(content, os.R_OK):
+        raise RefusalError(name, f"holds {shown(path)}, which cannot be read: permission denied.")
     return content
 
 

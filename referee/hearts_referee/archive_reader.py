@@ -136,7 +136,7 @@ def read_folder(folder: Path, name: str, limits: ArchiveLimits) -> Files:
         if any(path.name in ENVIRONMENT_MARKS for path in inside):
             continue
         for path in (path for path in inside if not is_left_out(path.name)):
-            own, status = _clean_path(path.relative_to(folder).as_posix(), name), path.lstat()
+            own, status = clean_path(path.relative_to(folder).as_posix(), name), path.lstat()
             if stat.S_ISDIR(status.st_mode):
                 waiting.append(path)
             else:
@@ -174,7 +174,7 @@ def _keep(members: Iterator[_Member], name: str, scratch: Path, deadline: float)
             return files
         if time.monotonic() > deadline:
             raise RefusalError(name, "takes too long to unpack.")
-        path, read = _clean_path(member[0], name), member[1]
+        path, read = clean_path(member[0], name), member[1]
         if member[0].endswith(("/", "\\")) or not path.parts:
             continue
         if not callable(read):
@@ -216,7 +216,8 @@ def plain_path(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\\", "/"))
 
 
-def _clean_path(text: str, name: str) -> PurePosixPath:
+def clean_path(text: str, name: str) -> PurePosixPath:
+    """A path that is safe to write beneath a folder. `name` is what holds it."""
     path = PurePosixPath(plain_path(text[: 2 * _LONGEST_PATH]))
     if text in ("/", "\\"):  # Dropbox lists the archive's own top
         return PurePosixPath()
@@ -255,7 +256,7 @@ def _zip_members(raw: IO[bytes], allowance: Allowance) -> Iterator[_Member]:
     with zipfile.ZipFile(metered) as archive:
         metered.left = 2 * (limits.packed_bytes + limits.unpacked_bytes)
         for info in archive.infolist():
-            _clean_path(_zip_name(info), name)
+            clean_path(_zip_name(info), name)
             if not info.filename.endswith(("/", "\\")):
                 allowance.take(info.file_size)  # zipfile reads no more, and then checks the sum
             if info.flag_bits & 1:
@@ -297,7 +298,7 @@ def _tar_members(raw: IO[bytes] | gzip.GzipFile, allowance: Allowance) -> Iterat
             elif info.issym():
                 yield info.name, Link(info.linkname)
             elif info.islnk():  # named from the top of the archive
-                depth = len(_clean_path(info.name, allowance.name).parts) - 1
+                depth = len(clean_path(info.name, allowance.name).parts) - 1
                 yield info.name, Link(posixpath.join("../" * depth, info.linkname))
             else:
                 content = archive.extractfile(info) if info.isfile() else None
