@@ -23,6 +23,7 @@ _PATIENCE = 60  # seconds that a writer waits for another
 _SMALLEST_DATABASE = 512  # bytes; SQLite would take a file of one byte for an empty one
 # PostgreSQL's advisory locks are named by numbers.
 _WRITER_LOCK, _COORDINATOR_LOCK = 0x4845415254530001, 0x4845415254530002
+_NOT_PERMITTED = "42501", "25006"
 # Without these, either end waits for hours on a peer that has vanished, and the lock with it.
 _NOTICE_SILENCE = {
     "connect_timeout": "10",
@@ -131,7 +132,8 @@ class Database:
         return InputError(f"Another process is already playing matches on {self.name}.")
 
     def _unusable(self, error: DBAPIError) -> HostError:
-        return HostError(f"Cannot use {self.name}: {str(error.orig).strip().rstrip('.')}.")
+        why = str(error.orig).partition("\nLINE ")[0].strip().rstrip(".")
+        return HostError(f"Cannot use {self.name}: {why}.")
 
     def holds_ladder(self) -> bool:
         """False if it is missing or empty. An older format is upgraded; all else is refused."""
@@ -205,6 +207,10 @@ class Database:
                 raise InputError(f"{self.name} is not a ladder: {error.orig}.") from None
             if code == sqlite3.SQLITE_CORRUPT:
                 raise InputError(f"{self.name} is damaged: {error.orig}.") from None
+            # A role without the right, a standby, or a URL's option that the driver lacks.
+            state = getattr(error.orig, "sqlstate", None)
+            if state in _NOT_PERMITTED or not (self.path or error.statement):
+                raise InputError(str(self._unusable(error))) from None
             raise
 
 

@@ -38,7 +38,7 @@ def take_snapshot(program: Program, store: Path, avoid: Collection[Path] = ()) -
 
     `avoid` is for the ladder's own files, which may lie in the bot's folder.
     """
-    store.mkdir(parents=True, exist_ok=True)
+    store.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold other people's source
     with tempfile.TemporaryDirectory(dir=store, prefix=".new-") as scratch:
         copy = Path(scratch, "bot")
         copy_bot(program, copy, [store, *avoid])
