@@ -53,7 +53,7 @@ def cached(shelf: str, key: str, make: Callable[[Path], object]) -> Path:
                 make(new)
                 (new / "size").write_text(str(_size(new)))
                 new.rename(entry)
-            _evict()
+            evict()
     return entry
 
 
@@ -94,7 +94,7 @@ def _size(folder: Path) -> int:
     return sum({each.st_ino: each.st_blocks * 512 for each in map(os.lstat, paths)}.values())
 
 
-def _evict() -> None:
+def evict() -> None:
     """Remove the least recently used entries until the rest fit under the cap."""
     now, entries = time.time(), []
     for entry in (path for shelf in _SHELVES for path in (cache_folder() / shelf).glob("*")):

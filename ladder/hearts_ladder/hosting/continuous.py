@@ -29,6 +29,7 @@ from hearts_ladder.match import Match
 from hearts_ladder.runner import Runner
 from hearts_ladder.schema import ladder
 from hearts_ladder.terms import read_terms
+from hearts_referee.cache import evict
 from hearts_referee.errors import HostError
 from hearts_referee.workers import Pool, WorkerPool, default_jobs
 
@@ -211,6 +212,7 @@ class ContinuousRunner:
         self._matchmaker.measured({version_id: pace})
 
     def _tidy(self) -> None:
+        evict()  # or a cache that filled the disk would wait for a build that cannot begin
         with self._database.writing() as connection:
             housekeeping.drop_old_uploads(connection)
         if not self.intake.in_hand and not self._roster.on_trial:
