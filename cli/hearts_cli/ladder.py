@@ -5,14 +5,12 @@ from __future__ import annotations
 import shlex
 import sys
 from enum import StrEnum
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hearts_cli import options
+from hearts_cli import ladder_copy, ladder_host, ladder_serve, options
 
 MOST_CYCLES = 10_000
 
@@ -172,6 +170,5 @@ def retire(
     output.tell(f"{name} is retired.")
 
 
-for _name in "hearts_cli.ladder_host", "hearts_cli.ladder_serve", "hearts_cli.ladder_copy":
-    if find_spec(_name):
-        app.add_typer(import_module(_name).app)
+for _more in ladder_serve, ladder_host, ladder_copy:
+    app.add_typer(_more.app)

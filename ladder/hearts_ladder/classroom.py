@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from hearts_ladder import entries
 from hearts_ladder.course_export import HandIn
-from hearts_ladder.entries import CLASS_SOURCE
+from hearts_ladder.entries import CLASS_SOURCE, Version
+from hearts_ladder.executors import persevere
 from hearts_ladder.schema import refusals
 from hearts_ladder.terms import Terms
 from hearts_referee.archive import assemble_bot
-from hearts_referee.errors import UnusableBotError
+from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.program import Program, read_program
 from hearts_referee.snapshot import take_snapshot
@@ -43,21 +45,30 @@ def check_class(
 ) -> list[Marked]:
     """Leaves a snapshot of each bot in the waiting room. Equal bots are checked once."""
     tell(f"Checking {len(hand_ins):,} submission{'s' * (len(hand_ins) > 1)}.")
-    unpacked, checks = [], dict[str, Future[str]]()
-    for number, hand_in in enumerate(hand_ins):
-        each = _unpack(hand_in, waiting_room / f"student-{number}", waiting_room)
-        if each.hash and each.hash not in known_good and each.hash not in checks:
-            program = replace(read_program(waiting_room / each.hash), sandbox=limits, name="It")
-            checks[each.hash] = executor.submit(_objection, program, terms)
-        unpacked.append(each)
-    marked = []
-    for each in unpacked:
-        if each.hash in checks:
-            each = replace(each, reason=checks[each.hash].result())
+    marked = [
+        _unpack(hand_in, waiting_room / f"student-{number}", waiting_room)
+        for number, hand_in in enumerate(hand_ins)
+    ]
+    checks = {
+        each.hash: partial(_objection, replace(program, sandbox=limits, name="It"), terms)
+        for each in marked
+        if each.hash and each.hash not in known_good
+        for program in [read_program(waiting_room / each.hash)]
+    }
+    reasons = {files: _reason(check) for files, check in persevere(executor, checks)}
+    marked = [replace(each, reason=reasons.get(each.hash, each.reason)) for each in marked]
+    for each in marked:
         if each.reason:
             tell(f"{each.name} cannot play. {each.reason}")
-        marked.append(each)
     return marked
+
+
+def _reason(check: Future[str]) -> str:
+    try:
+        return check.result()
+    except HostError as error:
+        why = one_line(str(error), 400)
+        return f"It was not checked, through no known fault of its own, so run this again: {why}"
 
 
 def _unpack(hand_in: HandIn, folder: Path, waiting_room: Path) -> Marked:
@@ -78,7 +89,11 @@ def _objection(snapshot: Program, terms: Terms) -> str:
     problem = check_bot(replace(snapshot, disposable=True), [terms.rules], terms.clock).problem
     if problem is None:
         return ""
-    first, *rest = problem.message.strip().splitlines()
+    return _in_brief(problem.message)
+
+
+def _in_brief(message: str) -> str:
+    first, *rest = message.strip().splitlines()
     return one_line(" ".join([first, *rest[-1:]]), 500)  # output ends with the error itself
 
 
@@ -91,10 +106,8 @@ def enter_class(
     """
     known = {version.source: version.bot_id for version in entries.read_versions(connection)}
     for each in marked:
-        connection.execute(sa.delete(refusals).filter_by(source=each.source))
+        _keep_reason(connection, each)
         if each.reason:
-            row = {"source": each.source, "name": each.name, "reason": each.reason}
-            connection.execute(sa.insert(refusals), row)
             continue
         if not (files / each.hash).is_dir():
             take_snapshot(read_program(waiting_room / each.hash), files)
@@ -103,3 +116,18 @@ def enter_class(
         else:
             bot_id = entries.add_bot(connection, each.name, each.source)
         entries.activate(connection, entries.add_version(connection, bot_id, each.hash, now))
+
+
+def bench_student(connection: sa.Connection, version: Version, error: UnusableBotError) -> str:
+    """Takes a bot that no longer starts out of play, until it passes another check. Says why."""
+    why = _in_brief(str(error))
+    entries.deactivate(connection, version.bot_id)
+    _keep_reason(connection, Marked(version.source, version.name, reason=why))
+    return why
+
+
+def _keep_reason(connection: sa.Connection, marked: Marked) -> None:
+    connection.execute(sa.delete(refusals).filter_by(source=marked.source))
+    if marked.reason:
+        row = {"source": marked.source, "name": marked.name, "reason": marked.reason}
+        connection.execute(sa.insert(refusals), row)

@@ -12,17 +12,18 @@ from pathlib import Path, PurePosixPath
 from hearts_referee.archive import LIMITS
 from hearts_referee.archive_reader import Files, content_of, plain_path, read_archive, read_folder
 from hearts_referee.errors import InputError
-from hearts_referee.program import MANIFEST, plain_name
+from hearts_referee.program import ARCHIVE_ENDINGS, MANIFEST, plain_name
 from hearts_referee.snapshot import is_left_out
 
 _WHOLE_CLASS = replace(
     LIMITS, packed_bytes=2 * 10**9, unpacked_bytes=5 * 10**9, files=200_000, seconds=600
 )
-# Both put the student, and what they called the file, in the name of each file.
-_CANVAS = re.compile(r"(?P<student>[^_ ]+)_(?:LATE_)?(?P<id>\d+)_\d+_(?P<file>.+)")
+# Each puts the student, and what they called the file, in the name of each file.
+_CANVAS = re.compile(r"(?P<student>[^_ ]+)_(?:LATE_)?(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
 _BLACKBOARD = re.compile(
     r".+_(?P<student>[^_]+)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
+_MOODLE = re.compile(r"(?P<student>.+_\d+)_assignsubmission_[a-z]+_(?P<file>.+)")
 _MOODLE_ENDING = re.compile(r"_assignsubmission_\w*$")
 _ENDING = re.compile(r"(\.tar)?\.\w{1,6}$", re.IGNORECASE)
 # The system's own lists, and the teacher's marks.
@@ -91,29 +92,43 @@ def _archive_entries(files: Files) -> Iterator[_Entry]:
 
 
 def _by_student(entries: list[_Entry]) -> list[HandIn]:
-    plain: list[tuple[str, HandIn]] = []
+    plain: dict[str, list[_Entry]] = defaultdict(list)  # by stem
     # By student and attempt: each file's name in the export, its own name, and its reader.
     grouped: dict[str, dict[str, list[tuple[str, str, _Reader]]]] = defaultdict(dict)
+    # Canvas numbers every file anew, so cs1_2030_01_ann.py and cs1_2030_01_bob.py are not its own.
+    canvas = {name: parts for name, _, _ in entries if (parts := _CANVAS.fullmatch(name))}
+    uploads = Counter(parts.group("student", "id", "upload") for parts in canvas.values())
+    canvas = {n: p for n, p in canvas.items() if uploads[p.group("student", "id", "upload")] == 1}
     for name, is_folder, read in entries:
-        if not is_folder and (parts := _BLACKBOARD.fullmatch(name) or _CANVAS.fullmatch(name)):
+        parts = _BLACKBOARD.fullmatch(name) or _MOODLE.fullmatch(name) or canvas.get(name)
+        if parts and not is_folder:
             facts = parts.groupdict()
             student = "_".join(filter(None, [facts["student"], facts.get("id")]))
             attempt = grouped[student].setdefault(facts.get("attempt", ""), [])
             attempt.append((name, facts["file"] or "receipt.txt", read))
         else:
             stem = (_MOODLE_ENDING if is_folder else _ENDING).sub("", name) or name
-            plain.append((name, HandIn(stem, plain_name(stem), read)))
-    stems = Counter(each.student for _, each in plain)
-    found = [
-        each if stems[each.student] == 1 else HandIn(name, plain_name(name), each.read)
-        for name, each in plain
-    ]
+            plain[stem].append((name, is_folder, read))
+    found = []
+    for stem, namesakes in plain.items():
+        # A report beside a bot is nobody else's submission.
+        own = list(filter(_may_be_a_bot, namesakes)) or namesakes[:1]
+        for name, _, read in own:
+            student = stem if len(own) == 1 else name
+            found.append(HandIn(student, plain_name(student), read))
     for student, attempts in grouped.items():
         files = attempts[max(attempts)]
         stem = _ENDING.sub("", files[0][0])
         name = stem if len(files) == 1 and stem == plain_name(stem) else student
         found.append(HandIn(student, plain_name(name), partial(_under_own_names, files)))
     return sorted(found, key=lambda each: each.student)
+
+
+def _may_be_a_bot(entry: _Entry) -> bool:
+    name, is_folder, _ = entry
+    if is_folder:
+        return not _MOODLE_ENDING.search(name) or "_assignsubmission_file" in name
+    return name.lower().endswith((".py", *ARCHIVE_ENDINGS))
 
 
 def _under_own_names(files: list[tuple[str, str, _Reader]]) -> Files:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from hearts_ladder.database import next_id
-from hearts_ladder.schema import accounts, bots, ladder, versions
+from hearts_ladder.schema import accounts, bots, ladder, refusals, versions
 from hearts_referee.errors import InputError
 from hearts_referee.program import FILLER
 
@@ -123,8 +123,15 @@ def move(connection: sa.Connection, bot_id: int, source: str) -> None:
 
 
 def retire(connection: sa.Connection, name: str) -> None:
-    """Takes a bot out of play and out of the standings. Its results stay in the fit."""
+    """Takes a bot out of play and out of the standings. Its results stay in the fit.
+
+    A class's submission that could not enter is forgotten.
+    """
     playing = {version.name: version.bot_id for version in active_versions(connection)}
+    own = sa.select(bots.c.source).filter_by(name=name)
+    is_its = refusals.c.source.in_(own) if name in playing else refusals.c.name == name
+    if connection.execute(sa.delete(refusals).where(is_its)).rowcount and name not in playing:
+        return note_change(connection)
     if name not in playing:
         others = ", ".join(sorted(playing)) or "no bots"
         raise InputError(f"No bot named {name!r} is playing. The ladder has {others}.")

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from hearts_ladder.classroom import Marked, check_class, enter_class
+from hearts_ladder.classroom import Marked, bench_student, check_class, enter_class
 from hearts_ladder.course_export import find_hand_ins
 from hearts_ladder.cycles import plan_cycles
 from hearts_ladder.database import Database, missing_ladder
@@ -25,16 +26,16 @@ from hearts_ladder.entries import (
     Version,
     active_versions,
 )
+from hearts_ladder.executors import persevere
+from hearts_ladder.hosting.settings import Settings, read_settings
 from hearts_ladder.job import Job, check_start
 from hearts_ladder.match import Match
-from hearts_ladder.runner import ATTEMPTS
 from hearts_ladder.terms import AskedTerms, Terms, read_terms, set_goal, write_terms
 from hearts_referee.errors import HostError, InputError, UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.program import FILLER, Program, find_bot, require_consent, sample_bot
 from hearts_referee.sandbox import require_sandbox
 from hearts_referee.spec import MatchSpec
-from hearts_referee.workers import WorkerDiedError
 from hearts_sdk.rules import SEATS
 
 
@@ -88,12 +89,16 @@ def planned(
     Nothing is written unless every named bot that is new to the ladder builds and starts. A class's
     broken submissions stop nothing.
     """
-    terms, playing = _terms_and_field(database, request)
-    limits = Limits(hidden=tuple(database.own_paths())) if terms.sandboxed else None
+    terms, settings, playing = _as_it_stands(database, request)
+    hidden = tuple(database.own_paths())
+    limits = replace(settings.limits, hidden=hidden) if terms.sandboxed else None
     consent = {"sandbox": terms.sandboxed or request.on_cluster, "trust": request.trust}
     programs = [replace(find_bot(text, **consent), sandbox=None) for text in request.bots]
     if request.course_export:
-        require_consent(f"{request.course_export} holds other people's bots", **consent)
+        what = f"{request.course_export} holds other people's bots"
+        if playing:
+            what += f", {database.name} was made without --sandbox"
+        require_consent(what, can_confine=not playing, **consent)
     if any(each.source.startswith((ARCHIVE_SOURCE, CLASS_SOURCE)) for each in playing):
         what = f"{database.name} has bots from archives or a class"
         require_consent(what, can_confine=False, **consent)
@@ -107,11 +112,12 @@ def planned(
             for program in [sample_bot(FILLER), *programs]
         )
         new = {c.hash: replace(c.program, sandbox=limits) for c in named if c.hash not in known}
-        _check_starts(new.values(), terms, executor)
+        for _, error in _failed_starts(new, terms, executor):
+            raise error
         marked: list[Marked] = []
         if request.course_export:
             (scratch := waiting_room / "export").mkdir()
-            hand_ins = find_hand_ins(request.course_export, scratch, database.own_paths())
+            hand_ins = find_hand_ins(request.course_export, scratch, hidden)
             marked = check_class(hand_ins, terms, limits, waiting_room, known, executor, tell)
         elif {*known, *new} <= {filler.hash}:
             raise InputError(f"Name a bot for {FILLER} to play against.")
@@ -128,23 +134,19 @@ def planned(
                 plan = _plan(connection, request, database.files, limits)
             for line in news:
                 tell(line)
-            # A bot that this machine can no longer run would otherwise be rated for losing.
-            old = {plan.versions[v].hash: program for v, program in plan.programs.items()}
-            fresh = {*new, *(each.hash for each in marked)} - known
-            try:
-                _check_starts([old[each] for each in old if each not in fresh], terms, executor)
-            except UnusableBotError as error:
-                raise UnusableBotError(
-                    f"{error}\nMend it and name it again, or use `hearts ladder retire`."
-                ) from None
+            tried = {*new, *(each.hash for each in marked)} - known
+            while _bench_unfit_students(database, plan, tried, executor, tell):
+                with database.writing() as connection:
+                    _enter_all(connection, (), (), filler, waiting_room, database, tell)
+                    plan = _plan(connection, request, database.files, limits)
             yield plan
 
 
-def _terms_and_field(database: Database, request: Request) -> tuple[Terms, list[Version]]:
+def _as_it_stands(database: Database, request: Request) -> tuple[Terms, Settings, list[Version]]:
     if not database.holds_ladder():
         if not (request.bots or request.course_export):
             raise missing_ladder(database)
-        return request.terms.for_new_ladder(), []
+        return request.terms.for_new_ladder(), Settings(), []
     with database.reading() as connection:
         terms = read_terms(connection)
         request.terms.check(terms, database.name)
@@ -153,18 +155,47 @@ def _terms_and_field(database: Database, request: Request) -> tuple[Terms, list[
                 f"{database.files} holds a hosted ladder's uploads, but {database.name} does not "
                 "ask for the sandbox. It has been altered, or is not the database of that folder."
             )
-        return terms, active_versions(connection)
+        return terms, read_settings(connection), active_versions(connection)
 
 
-def _check_starts(programs: Iterable[Program], terms: Terms, executor: Executor) -> None:
-    def send(program: Program) -> Future[None]:
-        return executor.submit(check_start, program, terms.rules, terms.clock)
+def _failed_starts(
+    programs: Mapping[str, Program], terms: Terms, executor: Executor
+) -> Iterator[tuple[str, UnusableBotError]]:
+    starts = {
+        files: partial(check_start, program, terms.rules, terms.clock)
+        for files, program in programs.items()
+    }
+    for files, start in persevere(executor, starts):
+        try:
+            start.result()
+        except UnusableBotError as error:
+            yield files, error
 
-    for program, check in [(program, send(program)) for program in programs]:
-        for _ in range(ATTEMPTS):
-            if isinstance(check.exception(), WorkerDiedError):
-                check = send(program)
-        check.result()
+
+def _bench_unfit_students(
+    database: Database,
+    plan: Plan,
+    tried: set[str],
+    executor: Executor,
+    tell: Callable[[str], object],
+) -> bool:
+    """Starts each bot whose hash is not yet in `tried`, or one that this machine can no longer run
+    would be rated for losing. True if a student's was taken out of play; any other stops the run.
+    """
+    seated = {plan.versions[version].hash: program for version, program in plan.programs.items()}
+    untried = {files: program for files, program in seated.items() if files not in tried}
+    tried.update(untried)
+    failed = dict(_failed_starts(untried, plan.terms, executor))
+    unfit = [version for version in plan.versions.values() if version.hash in failed]
+    for version in unfit:
+        if not version.source.startswith(CLASS_SOURCE):
+            advice = "Mend it and name it again, or use `hearts ladder retire`."
+            raise UnusableBotError(f"{failed[version.hash]}\n{advice}")
+    for version in unfit:
+        with database.writing() as connection:
+            why = bench_student(connection, version, failed[version.hash])
+        tell(f"{version.name} is out of play until --from finds that it passes. {why}")
+    return bool(unfit)
 
 
 def _enter_all(

@@ -14,14 +14,15 @@ from queue import Empty, SimpleQueue
 import sqlalchemy as sa
 
 from hearts_ladder.database import Database
+from hearts_ladder.executors import ATTEMPTS
 from hearts_ladder.job import Job, play
 from hearts_ladder.match import Result
 from hearts_ladder.match_log import finish
 from hearts_ladder.schema import MatchState, matches
 from hearts_referee.errors import HostError
+from hearts_referee.text import printable
 from hearts_referee.workers import Pool
 
-ATTEMPTS = 5
 # So many matches set aside in a row mean that the host is at fault, and not some table.
 _MOST_SET_ASIDE = 3
 # Pauses before each new try of a write: enough to ride out a restart of the database's server.
@@ -136,7 +137,7 @@ class Runner:
             self.start(job, executor)
             return
         pending = sa.update(matches).filter_by(key=key, state=MatchState.PENDING)
-        stored = reason.replace("\0", "")[:2000]  # PostgreSQL refuses a NUL
+        stored = printable(reason[:2000])  # a database refuses a NUL, or half a character
         change = pending.values(state=MatchState.SET_ASIDE, last_error=stored)
         self._write(lambda connection: connection.execute(change))
         del self._failures[key]

@@ -1,11 +1,18 @@
 import csv
 import io
+import os
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hearts_ladder import classroom, entries, round_robin
 from hearts_ladder.course_export import find_hand_ins
+from hearts_ladder.database import Database
+from hearts_referee.errors import UnusableBotError
+from hearts_referee.workers import WorkerDiedError
+from simulated_ladder import standings
 from support import hearts, needs_sandbox, write_bot
 
 STAMP = "attempt_2030-01-0{}-10-00-00"
@@ -21,6 +28,12 @@ EXPORT = {
     f"Task 1_kim_{STAMP.format(1)}_old.py": "",
     f"Task 1_kim_{STAMP.format(2)}_new.py": "",
     f"Task 1_kim_{STAMP.format(2)}.txt": "",
+    "alice.pdf": "",
+    "Cara Díaz_4411_assignsubmission_onlinetext_/onlinetext.html": "",
+    "Eve Ng_4412_assignsubmission_file_bot.py": "",
+    "Eve Ng_4412_assignsubmission_file_cards.py": "",
+    "cs1_2030_01_ann.py": "",
+    "cs1_2030_01_ben.py": "",
     "index.html": "",
     "grades.csv": "",
     ".DS_Store": "",
@@ -43,10 +56,86 @@ def test_each_student_is_found_however_the_course_system_names_files(tmp_path, a
         "twice.py": ["twice.py"],
         "twice.zip": ["twice.zip"],
         "Cara Díaz_4411": ["bot.py"],
+        "Eve Ng_4412": ["bot.py", "cards.py"],
+        "cs1_2030_01_ann": ["cs1_2030_01_ann.py"],
+        "cs1_2030_01_ben": ["cs1_2030_01_ben.py"],
         "doejo_LATE_71_9001_bot-2": ["bot.py"],
         "roeri_72": ["bot.py", "cards.py"],
         "kim": ["new.py", "receipt.txt"],
     }
+
+
+@pytest.fixture
+def enter(tmp_path, monkeypatch):
+    """Enters a class of five whose bots all pass unseen. Gives those seated, and the reasons."""
+    (export := tmp_path / "class").mkdir()
+    for name in "ann", "ben", "cy", "di", "ed":
+        (export / f"{name}.py").write_text(f"# {name}")
+    monkeypatch.setattr(classroom, "_objection", lambda *_: "")
+    monkeypatch.setattr(round_robin, "check_start", lambda *_: None)
+    database = Database(tmp_path / "l.db")
+
+    def enter():
+        request = round_robin.Request(course_export=export, trust=True)
+        with (
+            ThreadPoolExecutor(1) as pool,
+            round_robin.planned(database, request, pool, print) as plan,
+        ):
+            reasons = {row["name"]: row["reason"] for row in standings(database).get("refused", ())}
+            return {program.name for program in plan.programs.values()}, reasons
+
+    yield enter
+    database.close()
+
+
+def test_a_check_that_the_host_fails_is_tried_again_and_stops_nobody_else(enter, monkeypatch):
+    deaths = {"ann.py": 1, "ben.py": 99}
+
+    def objection(program, terms):
+        for name in deaths:
+            if name in program.run and deaths[name]:
+                deaths[name] -= 1
+                raise WorkerDiedError("A worker died.")
+        return ""
+
+    monkeypatch.setattr(classroom, "_objection", objection)
+    seated, reasons = enter()
+    assert seated == {"ann", "cy", "di", "ed"}
+    assert "not checked" in reasons["ben"]
+    deaths.clear()
+    assert enter() == ({"ann", "ben", "cy", "di", "ed"}, {})
+
+
+def test_a_student_whose_bot_no_longer_starts_sits_out_until_it_does(enter, monkeypatch):
+    def start(program, *_):
+        if program.name in ("ann", "ben"):
+            raise UnusableBotError("It did not start.")
+
+    enter()
+    with monkeypatch.context() as patch:
+        patch.setattr(round_robin, "check_start", start)
+        seated, reasons = enter()
+    assert seated == {"cy", "di", "ed", "heuristic"}
+    assert reasons == dict.fromkeys(["ann", "ben"], "It did not start.")
+    assert enter() == ({"ann", "ben", "cy", "di", "ed", "heuristic"}, {})
+
+
+def test_odd_files_are_one_students_trouble_and_the_rest_stay_private(enter, tmp_path, monkeypatch):
+    export, outside = tmp_path / "class", tmp_path / "outside"
+    (export / "fay_1_2_bot.py").write_text("")
+    (export / ("fay_1_3_" + str(outside).replace("/", "\\"))).write_text("")
+    (export / "handout.pdf").write_text("%PDF")
+    monkeypatch.setattr(os, "access", lambda path, _: "ann.py" not in str(path))  # root reads all
+    seated, reasons = enter()
+    assert not outside.exists()
+    assert "leads outside" in reasons["fay_1"]
+    assert "permission denied" in reasons["ann"]
+    assert seated == {"ben", "cy", "di", "ed"}
+    database = Database(tmp_path / "l.db")
+    assert database.files.stat().st_mode & 0o077 == 0
+    with database.writing() as connection:
+        entries.retire(connection, "handout")
+    assert [row["name"] for row in standings(database)["refused"]] == ["ann", "fay_1"]
 
 
 def test_a_class_is_rated_with_a_row_for_everyone(tmp_path):
