@@ -31,7 +31,7 @@ def run(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="BOT...",
+            metavar="BOT",
             help="A sample's name, a .py file, a folder with a bot.toml, or an archive.",
         ),
     ] = None,

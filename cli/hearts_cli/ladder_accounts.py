@@ -102,7 +102,7 @@ def accounts(db: options.Db = options.DEFAULT_DB, as_json: options.AsJson = Fals
 
 @app.command()
 def approve(
-    names: Annotated[list[str] | None, typer.Argument(metavar="NAME...")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME")] = None,
     everyone: Annotated[bool, typer.Option("--all", help="All who are waiting.")] = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:

@@ -99,9 +99,7 @@ def resume(
 
 @app.command()
 def void(
-    matches: Annotated[
-        list[int], typer.Argument(metavar="MATCH...", help="As the site numbers it.")
-    ],
+    matches: Annotated[list[int], typer.Argument(metavar="MATCH", help="As the site numbers it.")],
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Take matches out of the ratings, for good. Their records are kept."""

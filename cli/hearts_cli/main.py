@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from types import FrameType
 from typing import Annotated
 
 import typer
 
+from hearts_cli import cluster, ladder, runtime
+from hearts_cli.ask import ask
+from hearts_cli.check import check
+from hearts_cli.compare import compare
+from hearts_cli.doctor import doctor
+from hearts_cli.match import match
+from hearts_cli.new import new
+from hearts_cli.play import play
+from hearts_cli.replay import replay
+from hearts_cli.submit import submit
+from hearts_cli.verify import verify
 from hearts_referee.errors import HostError, InputError
 from hearts_referee.text import printable
 
@@ -22,16 +32,13 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # plain help appears several times sooner
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-# Each is a module with a function of the same name, or with an `app` of subcommands.
-_COMMANDS = "new match check compare replay ask verify play submit ladder doctor runtime cluster"
-for _name in filter(lambda name: find_spec(f"hearts_cli.{name}"), _COMMANDS.split()):
-    _module = import_module(f"hearts_cli.{_name}")
-    if hasattr(_module, "app"):
-        app.add_typer(_module.app, name=_name)
-    else:
-        app.command(_name)(getattr(_module, _name))
+for _command in new, match, check, compare, replay, ask, verify, play, submit, doctor:
+    app.command()(_command)
+app.add_typer(ladder.app, name="ladder")
+app.add_typer(runtime.app, name="runtime")
+app.add_typer(cluster.app, name="cluster")
 
 
 def _print_version(asked: bool) -> None:
@@ -60,6 +67,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 def main() -> None:
     # NumPy would start a thread for each core, which takes longer than the rest of its import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # or a tenth of start-up goes on looking for garbage among imports
     signal.signal(signal.SIGTERM, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -68,3 +76,5 @@ def main() -> None:
     except (InputError, HostError) as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # spares a last search on the way out

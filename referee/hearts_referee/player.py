@@ -8,6 +8,7 @@ from hearts_referee import wire
 from hearts_referee.clock import Clock, Pace, TimeControl
 from hearts_referee.connection import CallError, Connection
 from hearts_referee.deal import Array
+from hearts_referee.latest_passes import LatestPasses
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.seating import Answers
 from hearts_referee.text import one_line, printable
@@ -33,6 +34,7 @@ class BotPlayer:
         self._faults_running = self._stalls = 0
         self._ended_hands: list[bytes] = []
         self._ended_games: list[int] = []
+        self._passes = LatestPasses()
 
     @property
     def wants_ended_hands(self) -> bool:
@@ -47,6 +49,7 @@ class BotPlayer:
 
     def games_ended(self, keys: list[int]) -> None:
         self._ended_games += keys
+        self._passes.drop(keys)
 
     def last_output(self) -> str:
         return self._connection.last_output()
@@ -59,6 +62,7 @@ class BotPlayer:
                 self._ask_alone(part[:1], answers)
             else:
                 self._ask_together(part, answers)
+            self._passes.keep(part[: len(answers.moves) - done])
         return answers
 
     def finish(self) -> None:
@@ -105,11 +109,16 @@ class BotPlayer:
             self._forfeit = self._connection.restart()
             self._needs_restart = False
             self._ended_hands.clear()  # the new process never knew those hands
+            self._passes.all_forgotten()
         if self._forfeit:
             raise CallError(self._forfeit)
         count = len(views)
         request = self._request(wire.encode(views))
         try:
+            if (again := self._passes.forgotten(views)) is not None:
+                # On a clock of its own: the bot has paid for these once.
+                limit = Clock(self._clock.control).limit(len(again))
+                self._connection.decide(wire.encode(again), limit)
             reply, seconds = self._connection.decide(request, self._clock.limit(count))
         except CallError as lost:
             # After a timeout too: the bot is still thinking, and its late reply must go nowhere.

@@ -65,6 +65,22 @@ def test_a_crash_in_a_batch_of_a_thousand_faults_one_game(tmp_path):
     assert played.output[0].count(b"dying") == 2
 
 
+def test_a_crash_does_not_cost_other_games_the_state_set_up_in_their_pass(tmp_path):
+    source = """
+    class Mine(Lowest):
+        def pass_cards(self, view):
+            self.gave = view.rng.sample(view.legal, 3)
+            return self.gave
+
+        def play(self, view):
+            if view.game == 9 and view.trick_number > 4:
+                os._exit(1)
+            assert set(self.gave) == set(view.passed)
+            return view.legal[0]
+    """
+    assert play_stint_of(tmp_path, source, boards=24).causes() == {9: "crash"}
+
+
 def test_a_hang_faults_one_game_and_its_late_reply_is_dropped(tmp_path):
     source = """
     class Mine(Lowest):

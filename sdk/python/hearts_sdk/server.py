@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import stat
 import sys
@@ -61,6 +62,7 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
         server.add_insecure_port(address)
     except RuntimeError:
         sys.exit(f"Cannot listen on {address}. Is another bot already there?")
+    gc.freeze()  # all that is loaded so far stays, so neither calls nor the exit need search it
     server.start()
     with contextlib.suppress(KeyboardInterrupt):
         if given and stat.S_ISFIFO(os.fstat(0).st_mode):
