@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -84,6 +84,10 @@ class Standings:
                 }
         refused = {"refused": list(map(asdict, self.refused))} if self.refused else {}
         return {"games": self.games, "bots": bots, **refused}
+
+    def as_public_json(self) -> dict[str, Any]:
+        """Why a student's bot could not enter comes from its logs, which are private."""
+        return replace(self, refused=()).as_json()
 
 
 def read_standings(

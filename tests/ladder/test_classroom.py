@@ -10,6 +10,7 @@ import pytest
 from hearts_ladder import classroom, entries, round_robin
 from hearts_ladder.course_export import find_hand_ins
 from hearts_ladder.database import Database
+from hearts_ladder.hosting.notices import published_standings
 from hearts_referee.errors import UnusableBotError
 from hearts_referee.workers import WorkerDiedError
 from simulated_ladder import standings
@@ -136,6 +137,8 @@ def test_odd_files_are_one_students_trouble_and_the_rest_stay_private(enter, tmp
     with database.writing() as connection:
         entries.retire(connection, "handout")
     assert [row["name"] for row in standings(database)["refused"]] == ["ann", "fay_1"]
+    with database.reading() as connection:
+        assert "refused" not in published_standings(connection, 0)
 
 
 def test_a_class_is_rated_with_a_row_for_everyone(tmp_path):

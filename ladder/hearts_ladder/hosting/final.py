@@ -45,7 +45,7 @@ def final_so_far(connection: sa.Connection) -> Final:
     played = counts.get(MatchState.FINISHED, 0)
     left = counts.get(MatchState.PENDING, 0) + counts.get(MatchState.SET_ASIDE, 0)
     standings = read_standings(connection, FINAL_STAGE, finalists(connection))
-    return Final(False, played + left, played, standings.as_json())
+    return Final(False, played + left, played, standings.as_public_json())
 
 
 def advance_final(connection: sa.Connection, games: int) -> list[Match]:

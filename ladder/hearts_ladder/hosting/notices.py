@@ -85,7 +85,7 @@ def published_standings(connection: sa.Connection, now: float) -> dict[str, Any]
     is_current = body and body["changes"] == count_changes(connection)
     if is_current or (body and read_status(connection).is_alive(now)):
         return dict(body["standings"])
-    return read_standings(connection).as_json()
+    return read_standings(connection).as_public_json()
 
 
 def head_to_head(connection: sa.Connection, version_id: int) -> dict[int, tuple[float, int]]:
@@ -98,7 +98,7 @@ def publish_standings(
     connection: sa.Connection, standings: Standings, changes: int, now: float
 ) -> None:
     """`changes` is `count_changes` as it was when `standings` were read."""
-    _write(connection, MAIN_STAGE, {"changes": changes, "standings": standings.as_json()})
+    _write(connection, MAIN_STAGE, {"changes": changes, "standings": standings.as_public_json()})
     rows = connection.execute(sa.select(*head_to_heads.c["version_id", "games"]))
     published = {row.version_id: row.games for row in rows}
     for bot in standings.bots:
