@@ -98,7 +98,7 @@ def test_a_ladder_runs_over_tls_while_one_worker_is_killed_and_another_cut_off(
             alone = "unshare", "-m", "sh", "-c", f'mount -t tmpfs none {private} && exec "$@"', "sh"
             return network.start(name, *alone, HEARTS, "cluster", "worker", HUB, "--jobs", 1)[0]
 
-        _, scheduler = network.start("hub", HEARTS, "cluster", "scheduler", HUB, "--patience", 10)
+        hub, scheduler = network.start("hub", HEARTS, "cluster", "scheduler", HUB, "--patience", 10)
         doomed, _ = start_worker("a"), start_worker("b")
         wait_until(lambda: "listening at tls://" in scheduler(), 60)
         stranger, heard = network.start("a", sys.executable, "-c", NO_CERTIFICATE)
@@ -116,6 +116,9 @@ def test_a_ladder_runs_over_tls_while_one_worker_is_killed_and_another_cut_off(
         assert coordinator.wait(120) == 0
         assert re.search(r"192.0.2.2:\d+ has left", said())
         assert "Traceback" not in said()
+        hub.terminate()
+        assert hub.wait(30) == 0
+        assert "CancelledError" not in scheduler()
 
     hearts(*run, "--db", private / "calm.db", "--sandbox")
     played, calm = (hearts("ladder", "export", "--db", db) for db in (place, private / "calm.db"))

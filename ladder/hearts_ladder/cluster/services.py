@@ -26,6 +26,8 @@ _RETRY_SECONDS = 2
 def run_scheduler(link: Link, patience: float, tell: Callable[[str], object]) -> None:
     """A worker that is silent for `patience` seconds is taken to be gone."""
     logging.getLogger("distributed").setLevel(logging.ERROR)
+    for handler in logging.getLogger("distributed").handlers:
+        handler.addFilter(_is_not_about_stopping)
     dask.config.set({"distributed.scheduler.worker-ttl": patience / 2})  # it is checked that often
     security = link.security()
 
@@ -40,6 +42,11 @@ def run_scheduler(link: Link, patience: float, tell: Callable[[str], object]) ->
         asyncio.run(serve())
     except RuntimeError as error:
         raise HostError(f"Cannot listen at {link}: {error.__cause__ or error}.") from None
+
+
+def _is_not_about_stopping(record: logging.LogRecord) -> bool:
+    error = record.exc_info and record.exc_info[1]
+    return not isinstance(error, asyncio.CancelledError | KeyboardInterrupt)
 
 
 def run_worker(link: Link, jobs: int, port: int, tell: Callable[[str], object]) -> None:
