@@ -153,7 +153,8 @@ def close(
     deadline = time.time() if at is None else moderation.read_deadline(at, time.time())
     with changing(db) as connection:
         games = moderation.close(connection, deadline, games).final_games
-    then = f"the runner plays a final of {games:,} games a bot" if games else "there is no final"
+    final = f"the runner plays a final of at least {output.count(games, 'game')} a bot"
+    then = final if games else "there is no final"
     output.tell(f"Submissions close at {describe_time(deadline)}, and then {then}.")
 
 
