@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
@@ -22,6 +23,9 @@ from hearts_referee.limits import Limits
 from hearts_referee.program import Program, read_program
 from hearts_referee.snapshot import take_snapshot
 from hearts_referee.text import one_line
+
+# A traceback's line in the bot's own folder, in or out of the sandbox.
+_OWN_LINE = re.compile(r'File "[^"]*/bot/([^"]+)", line (\d+)')
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,13 @@ def _objection(snapshot: Program, terms: Terms) -> str:
     problem = check_bot(replace(snapshot, disposable=True), [terms.rules], terms.clock).problem
     if problem is None:
         return ""
-    return _in_brief(problem.message)
+    return _in_brief(problem.message, problem.output)
 
 
-def _in_brief(message: str) -> str:
+def _in_brief(message: str, output: str = "") -> str:
     first, *rest = message.strip().splitlines()
-    return one_line(" ".join([first, *rest[-1:]]), 500)  # output ends with the error itself
+    where = [f"({file}, line {line})" for file, line in _OWN_LINE.findall(message + output)]
+    return one_line(" ".join([first, *rest[-1:], *where[-1:]]), 500)  # output ends with the error
 
 
 def enter_class(

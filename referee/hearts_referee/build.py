@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +31,8 @@ from hearts_referee.text import printable
 
 _BUILD_SECONDS = 600
 _MOST_COMMAND_BYTES = 100_000  # Linux refuses an argument of 128 KiB
+_DOWNLOADS = re.compile(r"\b(pip3?|npm|yarn|conda|apt|apt-get) (install|ci|add)\b|\bgo get\b")
+_NO_NETWORK = " Sandboxed builds have no network: bring the packages, or ask the host to add them."
 
 
 class BuildError(UnusableBotError):
@@ -124,6 +127,8 @@ def _build(program: Program, command: str, entry: Path) -> None:
     if how:
         output = log.last_lines(30)
         why = f"`{command}` {how}.{name_missing_tool(output)}"
+        if program.sandbox and _DOWNLOADS.search(command):
+            why += _NO_NETWORK
         error = BuildError(f"{program.name} did not build: {why}\n{output}".rstrip())
         error.log = text
         raise error

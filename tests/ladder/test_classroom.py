@@ -164,6 +164,7 @@ def test_a_class_is_rated_with_a_row_for_everyone(tmp_path):
     first = rows("--sandbox")
     assert {name for name, row in first.items() if row["rating"]} == {"ann", "'=ben", "heuristic"}
     assert "SyntaxError" in first["cy"]["reason"]
+    assert "(cy.py, line 1)" in first["cy"]["reason"]
     assert "di.pdf" in first["di"]["reason"]
     assert "ZZ" in first["ed"]["reason"]
 

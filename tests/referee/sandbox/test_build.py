@@ -69,6 +69,11 @@ def test_a_failed_build_hands_back_all_its_log(tmp_path, sandbox):
     assert "It needs `nosuchtool`" in str(error)
 
 
+def test_a_build_that_would_download_is_told_why_it_cannot(tmp_path, sandbox):
+    error = failure_of(bot_that_builds(tmp_path, "false && pip install pandas"))
+    assert "no network" in str(error).partition("\n")[0]
+
+
 def test_what_a_build_leaves_is_made_harmless(tmp_path, sandbox):
     command = """
     touch tool && chmod 6777 tool && mkfifo pipe
