@@ -66,11 +66,10 @@ def test_the_optimiser_solves_a_badly_conditioned_problem():
     assert np.abs(weights - truth).max() < 0.01
 
 
-def test_saved_weights_load_without_the_critic_and_can_start_a_run(tmp_path):
+def test_saved_weights_can_start_a_run(tmp_path):
     run = Run(1, tables=1)
-    run.policy().save(tmp_path / "w.npz")
+    run.network.save(tmp_path / "w.npz")
     loaded = load_network(tmp_path / "w.npz")
-    assert "critic_value" not in loaded.weights
     other = Run(2, tables=1, start=loaded)
     assert np.array_equal(other.network.weights["trunk"], run.network.weights["trunk"])
     with pytest.raises(ValueError, match="other layers"):

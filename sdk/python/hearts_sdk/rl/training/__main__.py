@@ -34,7 +34,7 @@ def train(run: Run, hands: int, checkpoint: Path, weights: Path) -> None:
     while True:
         draft.write_bytes(pickle.dumps(run))
         draft.replace(checkpoint)
-        run.policy().save(draft)
+        run.network.save(draft)
         draft.replace(weights)
         if run.hands >= hands:
             return

@@ -62,18 +62,13 @@ class Run:
         self.env = VectorEnv(tables, VARIANTS, seed)
         self.network = new_network(self.rng)
         if start:
-            shapes = {name: values.shape for name, values in self.policy().weights.items()}
+            shapes = {name: values.shape for name, values in self.network.weights.items()}
             if shapes != {name: values.shape for name, values in start.weights.items()}:
                 raise ValueError("the weights to start from have other layers than this network")
             for name, values in start.weights.items():
                 self.network.weights[name][:] = values
         self.optimisers = {name: Soap(weights) for name, weights in self.network.weights.items()}
         self.past = [copy.deepcopy(self.network)]
-
-    def policy(self) -> Network:
-        """The network without its critic, which a bot has no use for."""
-        weights = self.network.weights
-        return Network({name: weights[name] for name in weights if not name.startswith("critic")})
 
     def improve(self, progress: float) -> dict[str, float]:
         """Play a hand at every table and learn from it. Returns figures to watch.
