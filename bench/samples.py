@@ -16,7 +16,9 @@ from measure import hearts
 
 
 def milliseconds(name):
-    bot = hearts("match", name, "--seed", "samples", "--jobs", 1, "--json").json["bots"][0]
+    bot = hearts("match", name, "--games", 48, "--seed", "samples", "--jobs", 1, "--json").json[
+        "bots"
+    ][0]
     return 1000 * bot["seconds_per_decision"]
 
 
