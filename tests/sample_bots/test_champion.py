@@ -1,10 +1,14 @@
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from compiled_tables import cache_log_when_moved, lead, load_sample, use_build
 from hearts_sdk import STANDARD
+from hearts_sdk.rl import VectorEnv
+from hearts_sdk.rl.training.lineups import CAREFUL, LEARNER, advance
+from hearts_sdk.rules import shot_the_moon
 from in_process import play_outcomes
 from positions import lopsided_deal, played_to
 from strategies import any_rules
@@ -53,3 +57,18 @@ def test_a_copy_of_its_build_compiles_nothing_and_plays_a_match(tmp_path):
     assert "saved" not in log
     result = hearts_json("match", "champion", "--games", 1, "--seed", 1)
     assert result["bots"][0]["faults"] == 0
+
+
+def test_it_risks_the_moon_more_when_behind_than_when_ahead():
+    network, count = Champion().network, 400
+    lineups = np.tile([LEARNER, CAREFUL, CAREFUL, CAREFUL], (count, 1))
+
+    def moons(scores):
+        tables, cards = VectorEnv(count, seed=1).tables, np.full(count, -1)
+        tables["scores"] = scores
+        while (waiting := advance(tables, lineups, cards, np.zeros(1, np.uint64)) >= 0).any():
+            cards[:] = -1
+            cards[waiting] = network.best_cards(tables[waiting])
+        return shot_the_moon(STANDARD, tables["taken"][:, 0]).mean()
+
+    assert moons([98, 80, 80, 80]) > moons([70, 90, 90, 90]) + 0.03
