@@ -29,6 +29,8 @@ class Workers:
 
     def submit(self, task, *arguments):
         future = Future()
+        if getattr(task, "func", None) is check_start:
+            task, arguments = task.func, task.args
         if task is not check_start:
             self.club.started.append(arguments[0])
             self.club.in_play.append(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import HEARTS, ROOT
+from support import HEARTS, ROOT, hearts
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.M | re.S)
@@ -24,7 +24,12 @@ def steady(command, output):
     return re.sub(r"[\d.]+ [µm]?s\b", "TIME", output).split()
 
 
-@pytest.mark.skipif(not {"CI", "REWRITE_TUTORIAL"} & set(os.environ), reason="slow: set CI=1")
+in_ci_only = pytest.mark.skipif(
+    not {"CI", "REWRITE_TUTORIAL"} & set(os.environ), reason="slow: set CI=1"
+)
+
+
+@in_ci_only
 def test_every_command_of_the_tutorial_prints_what_it_shows(tmp_path):
     path = f"{Path(HEARTS).parent}{os.pathsep}{os.environ['PATH']}"
     rewriting, commands = os.environ.get("REWRITE_TUTORIAL"), []
@@ -63,3 +68,12 @@ def test_the_examples_in_the_sdk_reference_run():
     for _, _, code in blocks[:-1]:
         exec(code, names)
     assert {"Lowest", "AllLowest", "view", "LookAhead"} <= set(names)
+
+
+@in_ci_only
+def test_the_readmes_bot_plays_as_it_shows(tmp_path):
+    code, session = BLOCK.findall((ROOT / "README.md").read_text(encoding="utf-8"))[:2]
+    (tmp_path / "lowest.py").write_text(code[2])
+    _, command, shown = session[2].split("\n", 2)
+    printed = hearts(*command.split()[2:], cwd=tmp_path).stdout
+    assert steady(command, printed) == steady(command, shown)

@@ -21,8 +21,9 @@ def test_a_starter_is_a_whole_bot(tmp_path, language):
     starter = create_starter(tmp_path / "deep" / "mine", language)
     assert read_program(starter.folder).name == "mine"
     files = bot_files(starter.folder)
-    assert files == sorted(path for path in starter.folder.rglob("*") if path.is_file())
-    assert {starter.source.name, "README.md", "bot.proto", ".gitignore"} <= {f.name for f in files}
+    made = {path for path in starter.folder.rglob("*") if path.is_file()}
+    assert made - set(files) == {starter.folder / ".gitignore"}  # which no snapshot keeps
+    assert {starter.source.name, "README.md", "bot.proto"} <= {f.name for f in files}
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from hearts_referee.starter import LANGUAGES, create_starter
 from hearts_sdk import STANDARD, View, protocol
 from hearts_sdk.protocol import messages
 from in_process import Random, play_outcomes
-from support import ROOT, needs, wait_until
+from support import ROOT, needs, unavailable, wait_until
 from toolchains import needs_toolchain
 
 RULES = STANDARD._replace(jack_of_diamonds=-10, max_hands=4)
@@ -185,5 +185,5 @@ def test_the_generated_go_code_is_that_of_the_protocol(tmp_path):
 
     fresh = descriptor(tmp_path / "hearts/v1/bot.pb.go")
     if fresh is None:
-        pytest.skip("needs protoc-gen-go 1.28 to 1.35")
+        unavailable("protoc-gen-go 1.28 to 1.35")
     assert fresh == descriptor(ROOT / "sdk/go/hearts/pb/bot.pb.go")
