@@ -27,9 +27,12 @@ if __name__ == "__main__":
         for bot in bots:
             bot.write_text((BENCH / "bots" / "thinker.py").read_text())
 
+        # Tables of equal length: with only four, the longest would otherwise decide the time.
+        (rules := folder / "rules.toml").write_text("max_hands = 4")
+
         def ladder(*options):
             db = folder / f"{time.monotonic_ns()}.db"
-            settings = "--cycles", 4, "--games", 8, "--seed", 1, "--sandbox"
+            settings = "--cycles", 4, "--rules", rules, "--seed", 1, "--sandbox"
             return hearts("ladder", "run", *bots, "--db", db, *settings, *options).seconds
 
         hearts("doctor")  # which also makes the sandbox's runtime
