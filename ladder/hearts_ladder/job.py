@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from hearts_ladder.match import WHOLE_WIN, Match, Result, Tally
+from hearts_ladder.match import Match, Result, Tally
 from hearts_ladder.totals import table_totals
 from hearts_referee.build import built
 from hearts_referee.clock import TimeControl
@@ -107,7 +107,7 @@ def summed(job: Job, outcomes: Sequence[Outcome]) -> Result:
 def _seat_tally(outcome: Outcome, seat: int) -> Tally:
     return Tally(
         seats=1,
-        wins=WHOLE_WIN // len(outcome.winners) if seat in outcome.winners else 0,
+        wins=outcome.share_of_win(seat),
         hands=outcome.hands,
         points=outcome.scores[seat],
         moons=outcome.moons[seat],

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from hearts_ladder.schedule import Table
 from hearts_ladder.totals import Totals
-from hearts_referee.outcome import Fault
-
-WHOLE_WIN = 12  # wins are counted in twelfths, which any draw divides evenly
+from hearts_referee.outcome import WHOLE_WIN, Fault
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,10 @@ from math import inf
 from hearts_referee.boards import SEATINGS, order_at
 from hearts_sdk import rules as rulebook
 
+# Wins are counted in twelfths, which any draw divides evenly. Sums are then exact, and do not
+# depend on the order in which games finish.
+WHOLE_WIN = 12
+
 
 class Cause(StrEnum):
     ILLEGAL = "illegal"
@@ -72,6 +76,10 @@ class Outcome:
     def index(self) -> int:
         """Its place among the match's games, from 0."""
         return self.board * SEATINGS + self.seating
+
+    def share_of_win(self, seat: int) -> int:
+        """Out of `WHOLE_WIN`."""
+        return WHOLE_WIN // len(self.winners) if seat in self.winners else 0
 
     def without_details(self) -> Outcome:
         """The same result, small enough to keep thousands of."""

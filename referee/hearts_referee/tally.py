@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from hearts_referee.boards import SEATINGS
-from hearts_referee.outcome import Cause, Fault, Outcome
+from hearts_referee.outcome import WHOLE_WIN, Cause, Fault, Outcome
 from hearts_referee.spec import Report
 from hearts_sdk.rules import SEATS
 
@@ -56,11 +56,6 @@ def _student(freedom: int) -> float:
     return 1.96 + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.6 / freedom**4
 
 
-# Wins are counted in twelfths, which any draw divides evenly. Sums are then exact, and do not
-# depend on the order in which games finish.
-_WHOLE_WIN = 12
-
-
 @dataclass
 class BotTally:
     wins: Mean = field(default_factory=Mean)
@@ -82,7 +77,7 @@ class BotTally:
     def win_margin(self) -> float | None:
         # Never winning shows no scatter, yet proves only that the rate is under about 3 in n.
         if self.wins.boards > 1 and self.wins.value in (0, 1):
-            return min(1.0, 3 * _WHOLE_WIN / self.wins.weight)
+            return min(1.0, 3 * WHOLE_WIN / self.wins.weight)
         return self.wins.margin
 
 
@@ -124,12 +119,11 @@ class Tally:
             wins = places = points = 0
             for game, order in zip(games, orders, strict=True):
                 seat = order.index(index)
-                if seat in game.winners:
-                    wins += _WHOLE_WIN // len(game.winners)
+                wins += game.share_of_win(seat)
                 places += game.places[seat]
                 points += game.scores[seat]
                 bot.moons += game.moons[seat]
-            bot.wins.add(wins, _WHOLE_WIN * len(games))
+            bot.wins.add(wins, WHOLE_WIN * len(games))
             bot.place.add(places, len(games))
             bot.points.add(points, hands)
 
