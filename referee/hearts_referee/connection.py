@@ -1,21 +1,17 @@
-"""The gRPC line to one bot, through as many of its processes as a seating needs."""
+"""The connection to one bot, through as many of its processes as a seating needs."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 from time import monotonic
 
-# Before gRPC loads: it would print a notice each time that a bot hangs up.
-os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-
-import grpc
 import trio
 from google.protobuf.message import DecodeError
 
 from hearts_referee.clock import NO_CLOCK, Stopwatch, TimeControl
+from hearts_referee.line import Line, LineError
 from hearts_referee.log import Log
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.process import BotProcess, launch
@@ -24,16 +20,6 @@ from hearts_referee.text import one_line
 from hearts_sdk import Rules, protocol
 from hearts_sdk.protocol import messages
 
-_OPTIONS = [
-    ("grpc.default_authority", "localhost"),  # Rust servers reject the default on Unix sockets
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.enable_retries", 0),  # a silent second try would ask a decision twice
-    ("grpc.http2.bdp_probe", 0),  # a frozen bot cannot answer its pings
-    ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 100),
-    ("grpc.max_receive_message_length", protocol.MOST_REPLY_BYTES),
-]
 # A server that was frozen for long may wake to find a ping overdue, and hang up. Otherwise one bot
 # could make another fault just by taking its time.
 _STALE_SECONDS = 10.0
@@ -71,7 +57,8 @@ class Connection:
         self.start_seconds = 0.0
         self._life, self._ended = trio.CancelScope(), trio.Event()
         self._bot: BotProcess
-        self._channel: grpc.Channel
+        self._line: Line
+        self._streams = False
 
     async def start(self) -> None:
         """Launch a process and greet it. Afterwards `start_failure` says if that went wrong."""
@@ -110,30 +97,26 @@ class Connection:
                     task_status.started()
                     while True:
                         self._bot.stopwatch.tick()
+                        self._line.tick()
                         await trio.sleep(Stopwatch.TICK_SECONDS)
                 finally:
-                    self._channel.close()  # which also ends a call that a thread is blocked in
+                    self._line.close()
         self._ended.set()
 
     def _dial(self) -> None:
-        self._channel = grpc.insecure_channel(self._bot.address, _OPTIONS)
-        self._decide, self._last_used = self._method("Decide"), monotonic()
+        self._line, self._last_used = Line(self._bot.address), monotonic()
 
     async def _dial_again(self) -> None:
         await trio.lowlevel.checkpoint()
-        self._channel.close()
+        self._line.close()
         self._dial()
 
-    def _method(self, name: str) -> grpc.UnaryUnaryMultiCallable[bytes, bytes]:
-        return self._channel.unary_unary(f"/{protocol.SERVICE}/{name}")
-
     async def _greet(self) -> Failure | None:
-        call, request = self._method("Start"), self._greeting.SerializeToString()
-        deadline = self._deadline(self._control.start + 1)
+        call = "Start", self._greeting.SerializeToString(), self._deadline(self._control.start + 1)
         try:
-            data = await trio.to_thread.run_sync(call, request, deadline, abandon_on_cancel=True)
+            data = await trio.to_thread.run_sync(self._line.call, *call, abandon_on_cancel=True)
             reply = messages.StartResponse.FromString(data)
-        except grpc.RpcError as error:
+        except LineError as error:
             return await self._diagnose(error, self._control.start)
         except DecodeError:
             return Failure(Cause.START, "answered with something other than a StartResponse")
@@ -142,12 +125,12 @@ class Connection:
                 Cause.START,
                 f"speaks protocol version {reply.protocol_version}, not {protocol.VERSION}",
             )
-        self.wants_ended_hands = reply.wants_ended_hands
+        self.wants_ended_hands, self._streams = reply.wants_ended_hands, reply.streams
         return None
 
     async def stop(self, politely: bool = False) -> None:
         if politely and not self._ended.is_set():
-            self._channel.close()
+            self._line.close()
             await self._bot.dismiss()
         self._life.cancel()
         await self._ended.wait()
@@ -164,12 +147,15 @@ class Connection:
             trio.from_thread.run(self._dial_again)
         bot.begin_turn(limit)
         try:
-            data = self._decide(request, self._deadline(limit))
+            if self._streams:
+                data = self._line.stream(request, self._deadline(limit))
+            else:
+                data = self._line.call("Decide", request, self._deadline(limit))
             seconds, self._last_used = bot.end_turn(), monotonic()
-            if not bot.keeps_time or seconds <= limit:
+            if seconds <= limit:
                 return messages.DecideResponse.FromString(data), seconds
             failure = _too_slow(limit)
-        except grpc.RpcError as error:
+        except LineError as error:
             seconds = bot.end_turn()
             failure = trio.from_thread.run(self._diagnose, error, limit)
         except DecodeError:
@@ -193,17 +179,14 @@ class Connection:
         trio.from_thread.run(trio.sleep, 0)
         return self.log.last_lines()
 
-    async def _diagnose(self, error: grpc.RpcError, limit: float) -> Failure:
-        code = error.code()
-        cut_off = code == grpc.StatusCode.UNAVAILABLE
-        if death := await self._bot.death(within=1.0 if cut_off else 0.02):
+    async def _diagnose(self, error: LineError, limit: float) -> Failure:
+        if death := await self._bot.death(within=1.0 if error.cut_off else 0.02):
             return death
-        if cut_off:
+        if error.cut_off:
             return Failure(Cause.CRASH, "closed its connection")
-        if code == grpc.StatusCode.DEADLINE_EXCEEDED:
+        if error.too_slow:
             return _too_slow(limit)
-        details = one_line(error.details() or "")
-        return Failure(Cause.ERROR, f"failed the call with {code.name}: {details}")
+        return Failure(Cause.ERROR, f"failed the call with {error.name}: {one_line(error.details)}")
 
 
 def _too_slow(limit: float) -> Failure:

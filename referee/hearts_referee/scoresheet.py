@@ -7,14 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from hearts_referee.boards import order_at
-from hearts_referee.deal import Array
+from hearts_referee.deal import CARDS, Array
 from hearts_referee.outcome import Failure, Fault, Outcome, rank
 from hearts_referee.records import FORMAT_VERSION
 from hearts_referee.spelling import join, spell
 from hearts_referee.tables import Tables
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
-from hearts_sdk.rules import HAND_SIZE, SEATS
+from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 
 
 class Scoresheet:
@@ -31,15 +33,15 @@ class Scoresheet:
         self._every_game = every_game
         self._tables, self._names, self._secret = tables, names, secret.hex()
         self._rules = tables.rules.changed_settings()
-        # All by slot. Hands are kept as JSON, which is a fraction of the size of its objects.
-        self._hands: dict[int, list[str]] = defaultdict(list)
-        self._notes: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        # All by slot. Hands are kept as raw bytes, since most are never written out.
+        self._hands: dict[int, list[bytes]] = defaultdict(list)
+        self._notes: dict[int, dict[int, list[str]]] = defaultdict(dict)  # as JSON, by hand
         self._faults: dict[int, list[Fault]] = defaultdict(list)
 
     def note(self, slot: int, seat: int, text: str) -> None:
         if self._names:
             note = {"seat": seat, "trick": self._trick(slot), "text": text[:MOST_NOTE_CHARACTERS]}
-            self._notes[slot].append(note)
+            self._notes[slot].setdefault(len(self._hands[slot]), []).append(json.dumps(note))
 
     def fault(self, slot: int, seat: int, position: str, failure: Failure) -> None:
         hand = int(self._tables.hand_number[slot])
@@ -51,19 +53,11 @@ class Scoresheet:
     def hands_scored(self, slots: Array) -> None:
         if not self._names:
             return
-        tables = self._tables
-        for slot, dealt, passed, plays, points in zip(
-            slots.tolist(),
-            spell(tables.dealt[slots], HAND_SIZE).tolist(),
-            tables.passed[slots].tolist(),
-            join(tables.plays[slots]).tolist(),
-            tables.points[slots].tolist(),
-            strict=True,
-        ):
-            hand = (_HAND % (*dealt, *passed, plays, *points)).decode()
-            if slot in self._notes:
-                hand += f', "notes": {json.dumps(self._notes.pop(slot))}'
-            self._hands[slot].append(hand + "}")
+        tables, hands = self._tables, np.empty(len(slots), _KEPT)
+        hands["dealt"], hands["passed"] = tables.dealt[slots], tables.passed[slots]
+        hands["plays"], hands["points"] = join(tables.plays[slots]), tables.points[slots]
+        for slot, hand in zip(slots.tolist(), hands.view(f"V{_KEPT.itemsize}").tolist(), strict=True):
+            self._hands[slot].append(hand)
 
     def games_over(self, slots: Array) -> Iterator[Outcome]:
         tables = self._tables
@@ -78,6 +72,7 @@ class Scoresheet:
                 result = {"scores": scores, "places": places, "winners": winners}
                 record = self._record(slot, board, result | {"faults": list(map(_entry, faults))})
             self._hands.pop(slot, None)
+            self._notes.pop(slot, None)
             yield Outcome(
                 board=board,
                 seating=tables.seating,
@@ -100,10 +95,26 @@ class Scoresheet:
             "seats": [self._names[bot] for bot in order],
             "rules": self._rules,
         }
-        hands = ", ".join(self._hands[slot])
+        hands = ", ".join(self._written_hands(slot))
         return f'{json.dumps(heading)[:-1]}, "hands": [{hands}], {json.dumps(result)[1:]}'
 
+    def _written_hands(self, slot: int) -> Iterator[str]:
+        hands, notes = np.frombuffer(b"".join(self._hands[slot]), _KEPT), self._notes[slot]
+        columns = spell(hands["dealt"], HAND_SIZE), hands["passed"], hands["plays"], hands["points"]
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for index, (dealt, passed, plays, points) in enumerate(rows):
+            noted = f', "notes": [{", ".join(notes[index])}]' if index in notes else ""
+            yield (_HAND % (*dealt, *passed, plays, *points)).decode() + noted + "}"
 
+
+_KEPT = np.dtype(
+    [
+        ("dealt", "i8", SEATS),
+        ("passed", f"S{PASS_SIZE * 3 - 1}", SEATS),
+        ("plays", f"S{CARDS * 3 - 1}"),
+        ("points", "i4", SEATS),
+    ]
+)
 # Only the referee's own card names and numbers go in, so nothing needs escaping.
 _HAND = (
     b'{"dealt": ["%b", "%b", "%b", "%b"], "passed": ["%b", "%b", "%b", "%b"], '

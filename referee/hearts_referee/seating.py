@@ -22,6 +22,9 @@ from hearts_sdk.rules import PASS_SIZE, SEATS
 # Games in flight are sized so that one decision in each, from each bot, takes this long. A game
 # then lasts about a minute at most, and a slow bot's calls about a quarter of a second.
 _ROUND_SECONDS = 0.5
+# Scoring and dealing cost much the same for one hand as for a hundred, so hands that are played out
+# wait until they are one in this many of the games in flight.
+_SCORED_TOGETHER = 16
 
 
 @dataclass
@@ -70,6 +73,7 @@ class Seating:
         self._tables, self._sheet, self._players, self._boards = tables, sheet, players, boards
         self._started = 0
         self._in_play = np.zeros(len(tables.key), bool)
+        self._played_out: list[int] = []
         self._substituted = np.zeros_like(tables.waiting)
         self._paced, self._most_in_play = paced, 1 if paced else len(tables.key)
         self.progress = 0.0
@@ -79,8 +83,8 @@ class Seating:
         """Play every board, yielding after each turn the games that it ended."""
         turns = 0
         self._start_games()
-        while (waiting := self._tables.waiting.sum(axis=1)).any():
-            outcomes = self._take_turn(int(waiting.argmax()))
+        while any(waiting := list(map(np.count_nonzero, self._tables.waiting))):
+            outcomes = self._take_turn(waiting.index(max(waiting)))
             turns += 1
             if turns % SEATS == 0 and self._paced:
                 self._resize()
@@ -122,8 +126,9 @@ class Seating:
             substituted = self._substituted[bot][slots]
         if np.count_nonzero(substituted):
             moves = np.where(substituted, substitute_moves(legal, needed), moves)
-        played_out = tables.move(bot, slots, seats, moves)
-        return self._end_hands(played_out) if len(played_out) else []
+        self._played_out += tables.move(bot, slots, seats, moves).tolist()
+        due = len(self._played_out) * _SCORED_TOGETHER >= np.count_nonzero(self._in_play)
+        return self._end_hands() if due else []
 
     def _ask(self, bot: int, slots: Array, seats: Array, legal: Array, needed: Array) -> Array:
         player = self._players[bot]
@@ -142,8 +147,9 @@ class Seating:
             self._substituted[bot, slots[index]] = True
         return moves
 
-    def _end_hands(self, slots: Array) -> list[Outcome]:
-        tables = self._tables
+    def _end_hands(self) -> list[Outcome]:
+        tables, slots = self._tables, np.array(self._played_out)
+        self._played_out.clear()
         over = tables.score_hands(slots)
         self._sheet.hands_scored(slots)
         for bot, player in enumerate(self._players):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hearts_referee.deal import CARDS, Array
-from hearts_sdk.cards import DECK, MalformedCardError, parse_cards
+from hearts_sdk.cards import DECK, MalformedCardError, card_set, parse_cards
 
 # A row of cells reads as a list of cards, once its first space is dropped.
 CELL = np.dtype("S3")
@@ -22,8 +22,8 @@ def cell_of(cards: Array) -> Array:
 
 def join(cells: Array) -> Array:
     """One byte string for each row of cells."""
-    size = cells.shape[-1] * CELL.itemsize - 1
-    return cells.view([("space", "S1"), ("text", f"S{size}")])["text"][..., 0]
+    text = cells.view(np.uint8)[..., 1:]
+    return text.view(f"S{text.shape[-1]}")[..., 0]
 
 
 def spell(sets: Array, most: int) -> Array:
@@ -37,17 +37,15 @@ def spell(sets: Array, most: int) -> Array:
 
 class _Moves(dict[str, int]):
     def __missing__(self, text: str) -> int:
-        if len(text) > 40:
+        if len(text) == 8 and text[2] == text[5] == " ":  # nearly all are passes, spelt exactly
+            cards = self.get(text[:2], 0) | self.get(text[3:5], 0) | self.get(text[6:], 0)
+            if cards.bit_count() == 3:
+                return cards
+        try:
+            named = parse_cards(text) if len(text) <= 40 else ()
+        except MalformedCardError:
             return 0
-        # Nearly all that come here are passes, spelt exactly.
-        bits = [self.get(name, 0) for name in text.split()]
-        if not all(bits):
-            try:
-                bits = [card.bit for card in parse_cards(text)]
-            except MalformedCardError:
-                return 0
-        cards = sum(bits)
-        return cards if cards.bit_count() == len(bits) else 0
+        return card_set(named) if len(set(named)) == len(named) else 0
 
 
 _MOVES = _Moves({str(card): card.bit for card in DECK})

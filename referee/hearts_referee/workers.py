@@ -31,12 +31,16 @@ class WorkerDiedError(HostError):
     """The process that was running a task ended without its result."""
 
 
+def _cores() -> set[int]:
+    """Those that this process may use; none where the system does not say."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+
+
 def default_jobs(job_bytes: int = _JOB_BYTES) -> int:
     """As many tables as the cores and memory hold. At each, one process works at a time."""
     import psutil
 
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = len(_cores()) or os.cpu_count() or 1
     memory = psutil.virtual_memory().available
     # A container may have less of both than the machine shows.
     with suppress(OSError, ValueError):
@@ -87,7 +91,7 @@ class WorkerPool(Pool):
         super().__init__(jobs)
         self._jobs = jobs
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        self._workers: set[subprocess.Popen[bytes]] = set()
+        self._workers: dict[subprocess.Popen[bytes], set[int]] = {}  # with any core of its own
         self._hiring = threading.Lock()
         self._closed = False
 
@@ -148,11 +152,24 @@ class WorkerPool(Pool):
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for the parent
             )
-            self._workers.add(worker)
+            self._workers[worker] = self._give_core(worker)
         return worker
 
+    def _give_core(self, worker: subprocess.Popen[bytes]) -> set[int]:
+        """A table's processes take turns, and waking one on another core costs more than a call.
+
+        Only if every core gets a worker, so that commands run side by side still share evenly.
+        """
+        cores = _cores()
+        free = cores.difference(*self._workers.values())
+        if len(cores) != self._jobs or not free:
+            return set()
+        with suppress(OSError):
+            os.sched_setaffinity(worker.pid, {min(free)})
+        return {min(free)}
+
     def _bury(self, worker: subprocess.Popen[bytes]) -> None:
-        self._workers.discard(worker)
+        self._workers.pop(worker, None)
         with suppress(OSError), worker:
             worker.kill()
 

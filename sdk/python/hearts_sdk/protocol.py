@@ -10,11 +10,15 @@ __all__ = ["messages"]
 
 VERSION = 1
 SERVICE = "hearts.v1.BotService"
+STREAM_SERVICE = "hearts.v1.BotStreamService"
 ADDRESS_VARIABLE = "HEARTS_BOT_ADDRESS"
 # Standard input belongs to the protocol, so a debugger's keyboard comes on another descriptor.
 KEYBOARD_VARIABLE = "HEARTS_KEYBOARD_FD"
 MOST_REPLY_BYTES = 4 << 20
 MOST_NOTE_CHARACTERS = 200
+# Turns off gRPC's upkeep for real networks. It is an eighth of the cost of a call, and a bot that
+# the sandbox has frozen cannot answer pings.
+LOCAL_OPTIONS = [("grpc.http2.bdp_probe", 0), ("grpc.enable_channelz", 0)]
 
 
 def rules_to_message(rules: Rules) -> messages.Rules:

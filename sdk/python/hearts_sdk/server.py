@@ -18,11 +18,9 @@ from hearts_sdk.protocol import messages
 
 _BY_HAND_ADDRESS = "127.0.0.1:50051"
 _OPTIONS = [
+    *protocol.LOCAL_OPTIONS,
     ("grpc.max_receive_message_length", -1),
     ("grpc.so_reuseport", 0),  # or two bots started by hand would silently share one port
-    # Upkeep meant for real networks, which is an eighth of the cost of a call.
-    ("grpc.http2.bdp_probe", 0),
-    ("grpc.enable_channelz", 0),
     ("grpc.minimal_stack", 1),
 ]
 
@@ -44,18 +42,23 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
     given = os.environ.get(protocol.ADDRESS_VARIABLE)
     address = given or address or _BY_HAND_ADDRESS
 
-    def handler(answer: Any, request: Any) -> Any:
-        return grpc.unary_unary_rpc_method_handler(
-            lambda message, _: answer(message).SerializeToString(), request.FromString
-        )
+    def start(request: bytes, _: object) -> bytes:
+        reply = answerer.start(messages.StartRequest.FromString(request))
+        reply.streams = True
+        return reply.SerializeToString()
 
-    calls = {
-        "Start": handler(answerer.start, messages.StartRequest),
-        "Decide": handler(answerer.decide, messages.DecideRequest),
+    def decide(request: bytes, _: object = None) -> bytes:
+        return answerer.decide(messages.DecideRequest.FromString(request)).SerializeToString()
+
+    single = grpc.unary_unary_rpc_method_handler
+    streamed = grpc.stream_stream_rpc_method_handler(lambda requests, _: map(decide, requests))
+    services: dict[str, Any] = {
+        protocol.SERVICE: {"Start": single(start), "Decide": single(decide)},
+        protocol.STREAM_SERVICE: {"Decide": streamed},
     }
     server = grpc.server(
         ThreadPoolExecutor(max_workers=1),
-        [grpc.method_handlers_generic_handler(protocol.SERVICE, calls)],
+        [grpc.method_handlers_generic_handler(*service) for service in services.items()],
         options=_OPTIONS,
     )
     try:

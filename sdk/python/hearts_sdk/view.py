@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from binascii import a2b_hex
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import filterfalse
@@ -17,9 +18,16 @@ from hearts_sdk.rules import SEATS
 from hearts_sdk.settings import STANDARD, Direction, Rules
 
 
+# With a hexadecimal digit for each rank and suit, a card reads as one byte. Looking up bytes takes
+# half as long as splitting the text and hashing each name.
+_AS_HEX = bytes.maketrans(b"23456789TJQKACDHS", b"0123456789abc0123")
+_BY_BYTE = {int(card.encode().translate(_AS_HEX), 16): card for card in DECK}
+
+
 def _split(text: str) -> tuple[Card, ...]:
     if len(text) > 2:
-        return itemgetter(*text.split())(BY_NAME)  # type: ignore[no-any-return]
+        numbers = a2b_hex(text.encode().translate(_AS_HEX, b" "))
+        return itemgetter(*numbers)(_BY_BYTE)  # type: ignore[no-any-return]
     return (BY_NAME[text],) if text else ()
 
 

@@ -72,12 +72,14 @@ class StartRequest(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., time_control: _Optional[_Union[TimeControl, _Mapping]] = ...) -> None: ...
 
 class StartResponse(_message.Message):
-    __slots__ = ("protocol_version", "wants_ended_hands")
+    __slots__ = ("protocol_version", "wants_ended_hands", "streams")
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     WANTS_ENDED_HANDS_FIELD_NUMBER: _ClassVar[int]
+    STREAMS_FIELD_NUMBER: _ClassVar[int]
     protocol_version: int
     wants_ended_hands: bool
-    def __init__(self, protocol_version: _Optional[int] = ..., wants_ended_hands: bool = ...) -> None: ...
+    streams: bool
+    def __init__(self, protocol_version: _Optional[int] = ..., wants_ended_hands: bool = ..., streams: bool = ...) -> None: ...
 
 class TimeControl(_message.Message):
     __slots__ = ("allowance_seconds", "bank_seconds")
