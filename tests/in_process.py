@@ -33,7 +33,7 @@ class LocalPlayer:
         self.wants_ended_hands = self._answerer.start(greeting).wants_ended_hands
 
     def decide(self, views):
-        reply = self.call(wire.encode(views))
+        reply = self.call(wire.encode(views, "views", as_packed=True))
         failures = {index: Failure(Cause.ERROR, text) for index, text in reply.errors.items()}
         return Answers(list(reply.moves), failures, dict(reply.notes))
 
@@ -42,7 +42,7 @@ class LocalPlayer:
         return self._answerer.decide(messages.DecideRequest.FromString(request))
 
     def hands_ended(self, views):
-        self._events += wire.encode(views)
+        self._events += wire.encode(views, "ended_hands", as_packed=False)
 
     def games_ended(self, keys):
         self._events += messages.DecideRequest(ended_games=keys).SerializeToString()

@@ -203,7 +203,7 @@ class _Examinee(BotPlayer):
 
     def view_of(self, game: int) -> View:
         """The decision that was last asked in a game."""
-        return View(wire.decode(self._views[self._views["game"] == game])[0], self._rules)
+        return wire.read(self._views[self._views["game"] == game], self._rules)[0]
 
     def decide(self, views: Array) -> Answers:
         self._views = views
@@ -211,7 +211,7 @@ class _Examinee(BotPlayer):
             self.pace.call_size = len(views)
         answers = super().decide(views)
         if len(rare := views[views["game"] < len(RARE_HANDS)]):
-            for view in (View(message, self._rules) for message in wire.decode(rare)):
+            for view in wire.read(rare, self._rules):
                 for kind, applies in RARE_POSITIONS.items():
                     self._rare[kind] += applies(view)
         return answers

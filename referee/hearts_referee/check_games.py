@@ -126,7 +126,7 @@ class _Opponent:
     def decide(self, views: Array) -> Answers:
         moves = []
         for legal, seed, phase in views[["legal", "seed", "phase"]].tolist():
-            cards = legal.decode().split()
+            cards = list(cards_in(legal))
             count = PASS_SIZE if phase == messages.PHASE_PASS else 1
             moves.append(" ".join([cards.pop(seed % len(cards)) for _ in range(count)]))
         return Answers(moves)

@@ -52,13 +52,12 @@ class Connection:
             self._greeting.time_control.allowance_seconds = control.allowance
             self._greeting.time_control.bank_seconds = control.bank
         self.log = Log()
-        self.wants_ended_hands = False
+        self.wants_ended_hands = self.wants_packed_views = self._streams = False
         self.start_failure: Failure | None = None
         self.start_seconds = 0.0
         self._life, self._ended = trio.CancelScope(), trio.Event()
         self._bot: BotProcess
         self._line: Line
-        self._streams = False
 
     async def start(self) -> None:
         """Launch a process and greet it. Afterwards `start_failure` says if that went wrong."""
@@ -126,6 +125,7 @@ class Connection:
                 f"speaks protocol version {reply.protocol_version}, not {protocol.VERSION}",
             )
         self.wants_ended_hands, self._streams = reply.wants_ended_hands, reply.streams
+        self.wants_packed_views = reply.wants_packed_views
         return None
 
     async def stop(self, politely: bool = False) -> None:

@@ -72,7 +72,7 @@ class Person:
 
     def _catch_up(self, views: Array) -> View:
         """Tell of all that has happened since the last view, forced cards included."""
-        view = View(wire.decode(views)[0], self._rules)
+        view = wire.read(views, self._rules)[0]
         if view.hand_number != self._hand:
             self._hand, self._tricks_told, self._told_of_pass = view.hand_number, 0, False
             self._chosen.clear()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from hearts_referee import wire
 from hearts_referee.clock import Clock, Pace, TimeControl
 from hearts_referee.connection import CallError, Connection
@@ -32,7 +34,7 @@ class BotPlayer:
         self._forfeit = connection.start_failure
         self._needs_restart = False
         self._faults_running = self._stalls = 0
-        self._ended_hands: list[bytes] = []
+        self._ended_hands: list[Array] = []
         self._ended_games: list[int] = []
         self._passes = LatestPasses()
 
@@ -45,7 +47,7 @@ class BotPlayer:
         return 0.0 if self._forfeit else self.pace.seconds_per_decision
 
     def hands_ended(self, views: Array) -> None:
-        self._ended_hands.append(wire.encode(views))
+        self._ended_hands.append(views)
 
     def games_ended(self, keys: list[int]) -> None:
         self._ended_games += keys
@@ -113,12 +115,12 @@ class BotPlayer:
         if self._forfeit:
             raise CallError(self._forfeit)
         count = len(views)
-        request = self._request(wire.encode(views))
+        request = self._request(self._encode(views))
         try:
             if (again := self._passes.forgotten(views)) is not None:
                 # On a clock of its own: the bot has paid for these once.
                 limit = Clock(self._clock.control).limit(len(again))
-                self._connection.decide(wire.encode(again), limit)
+                self._connection.decide(self._encode(again), limit)
             reply, seconds = self._connection.decide(request, self._clock.limit(count))
         except CallError as lost:
             # After a timeout too: the bot is still thinking, and its late reply must go nowhere.
@@ -131,9 +133,14 @@ class BotPlayer:
         self._faults_running = 0
         self._read(reply, count, answers)
 
+    def _encode(self, rows: Array, into: str = "views") -> bytes:
+        return wire.encode(rows, into, self._connection.wants_packed_views)
+
     def _request(self, views: bytes) -> bytes:
         rest = messages.DecideRequest(ended_games=self._ended_games, bank_seconds=self._clock.bank)
-        request = b"".join([views, *self._ended_hands, rest.SerializeToString()])
+        request = views + rest.SerializeToString()
+        if self._ended_hands:
+            request += self._encode(np.concatenate(self._ended_hands), "ended_hands")
         self._ended_hands, self._ended_games = [], []
         return request
 

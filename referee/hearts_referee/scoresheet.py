@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from hearts_referee.boards import order_at
-from hearts_referee.deal import CARDS, Array
+from hearts_referee.deal import Array
 from hearts_referee.outcome import Failure, Fault, Outcome, rank
 from hearts_referee.records import FORMAT_VERSION
-from hearts_referee.spelling import join, spell
+from hearts_referee.spelling import spell, spell_plays
 from hearts_referee.tables import Tables
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
@@ -55,8 +55,10 @@ class Scoresheet:
             return
         tables, hands = self._tables, np.empty(len(slots), _KEPT)
         hands["dealt"], hands["passed"] = tables.dealt[slots], tables.passed[slots]
-        hands["plays"], hands["points"] = join(tables.plays[slots]), tables.points[slots]
-        for slot, hand in zip(slots.tolist(), hands.view(f"V{_KEPT.itemsize}").tolist(), strict=True):
+        hands["plays"], hands["points"] = tables.plays[slots], tables.points[slots]
+        for slot, hand in zip(
+            slots.tolist(), hands.view(f"V{_KEPT.itemsize}").tolist(), strict=True
+        ):
             self._hands[slot].append(hand)
 
     def games_over(self, slots: Array) -> Iterator[Outcome]:
@@ -100,21 +102,15 @@ class Scoresheet:
 
     def _written_hands(self, slot: int) -> Iterator[str]:
         hands, notes = np.frombuffer(b"".join(self._hands[slot]), _KEPT), self._notes[slot]
-        columns = spell(hands["dealt"], HAND_SIZE), hands["passed"], hands["plays"], hands["points"]
+        sets = spell(hands["dealt"], HAND_SIZE), spell(hands["passed"], PASS_SIZE)
+        columns = *sets, spell_plays(hands["plays"]), hands["points"]
         rows = zip(*(column.tolist() for column in columns), strict=True)
         for index, (dealt, passed, plays, points) in enumerate(rows):
             noted = f', "notes": [{", ".join(notes[index])}]' if index in notes else ""
             yield (_HAND % (*dealt, *passed, plays, *points)).decode() + noted + "}"
 
 
-_KEPT = np.dtype(
-    [
-        ("dealt", "i8", SEATS),
-        ("passed", f"S{PASS_SIZE * 3 - 1}", SEATS),
-        ("plays", f"S{CARDS * 3 - 1}"),
-        ("points", "i4", SEATS),
-    ]
-)
+_KEPT = np.dtype([("dealt", "4q"), ("passed", "4q"), ("plays", "52B"), ("points", "4h")])
 # Only the referee's own card names and numbers go in, so nothing needs escaping.
 _HAND = (
     b'{"dealt": ["%b", "%b", "%b", "%b"], "passed": ["%b", "%b", "%b", "%b"], '

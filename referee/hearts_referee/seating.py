@@ -16,7 +16,6 @@ from hearts_referee.outcome import Cause, Failure, Outcome
 from hearts_referee.scoresheet import Scoresheet
 from hearts_referee.spelling import read_moves
 from hearts_referee.tables import Tables
-from hearts_sdk import View
 from hearts_sdk.rules import PASS_SIZE, SEATS
 
 # Games in flight are sized so that one decision in each, from each bot, takes this long. A game
@@ -139,7 +138,7 @@ class Seating:
         moves = read_moves(answers.moves)
         wrong = (moves & legal != moves) | (np.bitwise_count(moves) != needed)
         for index in sorted({*wrong.nonzero()[0].tolist(), *answers.failures}):
-            view = View(wire.decode(views[index : index + 1])[0], self._tables.rules)
+            view = wire.read(views[index : index + 1], self._tables.rules)[0]
             failure = answers.failures.get(index) or Failure(
                 Cause.ILLEGAL, why_not_legal(view, answers.moves[index]), player.last_output()
             )

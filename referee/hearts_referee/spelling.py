@@ -6,33 +6,38 @@ import numpy as np
 
 from hearts_referee.deal import CARDS, Array
 from hearts_sdk.cards import DECK, MalformedCardError, card_set, parse_cards
+from hearts_sdk.packed import SEAT_STEP
 
 # A row of cells reads as a list of cards, once its first space is dropped.
-CELL = np.dtype("S3")
-_CELLS = np.array([f" {card}" for card in DECK], CELL)
+_CELL = np.dtype("S3")
+_CELLS = np.array([f" {card}" for card in DECK], _CELL)
+_SPACE_AND_NAME = np.dtype([("space", "u1"), ("name", "<u2")])
+# By the byte of a play, the card's two letters as one number, which NumPy moves far faster.
+_NAMES = np.resize(np.array([*DECK, *[""] * (SEAT_STEP - CARDS)], "S2").view("<u2"), 256)
 # FIRST[n] is true in its first n places.
 FIRST = np.tri(CARDS + 1, CARDS, -1, dtype=bool)
 
 
-def cell_of(cards: Array) -> Array:
-    """The cell for each one-card set."""
-    cells: Array = _CELLS.take(np.bitwise_count(cards - 1))
-    return cells
-
-
-def join(cells: Array) -> Array:
+def _join(cells: Array) -> Array:
     """One byte string for each row of cells."""
     text = cells.view(np.uint8)[..., 1:]
     return text.view(f"S{text.shape[-1]}")[..., 0]
 
 
+def spell_plays(plays: Array) -> Array:
+    """A byte string for each row of 52 packed plays."""
+    cells = np.full((len(plays), CARDS * _CELL.itemsize), ord(" "), np.uint8)
+    cells.view(_SPACE_AND_NAME)["name"] = _NAMES.take(plays)
+    return _join(cells)
+
+
 def spell(sets: Array, most: int) -> Array:
     """A byte string such as b"2C QS" for each card set, none of which holds over `most` cards."""
     bits = np.unpackbits(sets.astype("<u8").view(np.uint8), bitorder="little")
-    cells = np.zeros((*sets.shape, most), CELL)
+    cells = np.zeros((*sets.shape, most), _CELL)
     filled = FIRST[:, :most].take(np.bitwise_count(sets), axis=0)
     cells[filled] = _CELLS.take(np.flatnonzero(bits.view(bool)) & 63)
-    return join(cells)
+    return _join(cells)
 
 
 class _Moves(dict[str, int]):

@@ -11,10 +11,10 @@ import numpy as np
 from hearts_referee import wire
 from hearts_referee.boards import order_at
 from hearts_referee.deal import CARDS, Array, Dealer
-from hearts_referee.spelling import CELL, cell_of, join, spell
 from hearts_sdk import rules as rulebook
+from hearts_sdk.packed import SEAT_STEP
 from hearts_sdk.protocol import messages
-from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
+from hearts_sdk.rules import SEATS
 from hearts_sdk.settings import Direction, Rules
 
 
@@ -33,18 +33,19 @@ class Tables:
         self.waiting = np.zeros((SEATS, slots), bool)  # by bot: whether the game waits for it
         self.seat_of = np.zeros((SEATS, slots), np.int64)  # by bot
         self.bot_at = numbers(SEATS)
+        # What the whole table knows is kept as a view, which lacks only a seat's own cards.
+        self._public = public = np.zeros(slots, wire.ROW)
         # The game.
-        self.key, self.board, self.hand_number, self.peak = (numbers() for _ in range(4))
-        self.scores, self.moons = numbers(SEATS), numbers(SEATS)
+        self.key, self.hand_number = public["game"], public["hand_number"]
+        self.board, self.peak = numbers(), numbers()
+        self.scores, self.moons = public["scores"], numbers(SEATS)
         # The hand.
         self.passing = np.zeros(slots, bool)
-        self.dealt, self.hands, self.taken, self.points = (numbers(SEATS) for _ in range(4))
+        self.dealt, self.hands, self.taken = (numbers(SEATS) for _ in range(3))
         self._chosen = numbers(SEATS)  # passes, kept from view until all four are in
-        self.passed = np.zeros((slots, SEATS), f"S{PASS_SIZE * CELL.itemsize - 1}")
-        self._received = self.passed.copy()
-        self._played, self.count = numbers(), numbers()
-        self.plays = np.zeros((slots, CARDS), CELL)
-        self._played_by = np.zeros((slots, CARDS), np.uint8)
+        self.passed, self._received = numbers(SEATS), numbers(SEATS)
+        self.plays, self.count, self.points = public["plays"], public["count"], public["points"]
+        self._played = numbers()
         self._seeds = np.zeros((slots, CARDS + SEATS), np.uint32)
         # The trick.
         self._trick, self._led, self._taker = (numbers() for _ in range(3))
@@ -62,11 +63,12 @@ class Tables:
         boards, numbers = self.board[slots], self.hand_number[slots]
         self.dealt[slots] = self.hands[slots] = self._dealer.deal(boards, numbers)
         self._seeds[slots] = self._dealer.seeds(boards, numbers, self.seating)
-        for state in self.taken, self.points, self._chosen, self._played, self.count:
+        passes = self._chosen, self.passed, self._received
+        for state in *passes, self.plays, self._played, self.count, self.taken, self.points:
             state[slots] = 0
-        self.passed[slots] = self._received[slots] = b""
-        self.plays.view(np.uint8)[slots] = 0
-        self.passing[slots] = passing = self._directions[numbers] != Direction.NONE.value
+        self._public["direction"][slots] = directions = self._directions[numbers]
+        self._public["phase"][slots] = messages.PHASE_PASS
+        self.passing[slots] = passing = directions != Direction.NONE.value
         self.waiting[:, slots[passing]] = True
         self._wait_for_opener(slots[~passing])
 
@@ -81,40 +83,23 @@ class Tables:
 
     def views(self, slots: Array, seats: Array, legal: Array) -> Array:
         """Wire rows that ask these seats to decide."""
-        passing = self.passing[slots]
-        phase = np.where(passing, messages.PHASE_PASS, messages.PHASE_PLAY)
-        seed = self._seeds[slots, np.where(passing, CARDS + seats, self.count[slots])]
-        return self._rows("views", slots, seats, legal, phase=phase, seed=seed)
+        moment = np.where(self.passing[slots], CARDS + seats, self.count[slots])
+        rows = self._rows(slots, seats, self._seeds[slots, moment])
+        rows["legal"] = legal
+        return rows
 
     def last_views(self, slots: Array, seats: Array) -> Array:
         """Wire rows that tell these seats how a scored hand ended."""
-        seed = ~self._seeds[slots, CARDS + seats]
-        nothing = np.zeros_like(slots)
-        return self._rows("ended_hands", slots, seats, nothing, messages.PHASE_ENDED, seed)
+        rows = self._rows(slots, seats, ~self._seeds[slots, CARDS + seats])
+        rows["phase"] = messages.PHASE_ENDED
+        return rows
 
-    def _rows(
-        self, into: str, slots: Array, seats: Array, legal: Array, phase: Array | int, seed: Array
-    ) -> Array:
+    def _rows(self, slots: Array, seats: Array, seeds: Array) -> Array:
         # All that any bot ever learns leaves through here.
-        number = self.hand_number[slots]
-        hand_text, legal_text = spell(np.array((self.hands[slots, seats], legal)), HAND_SIZE)
-        return wire.view_rows(
-            into=into,
-            game=self.key[slots],
-            seed=seed,
-            phase=phase,
-            seat=seats,
-            hand_number=number,
-            direction=self._directions[number],
-            hand=hand_text,
-            legal=legal_text,
-            plays=join(self.plays.take(slots, axis=0)),
-            played_by=self._played_by.take(slots, axis=0),
-            passed=self.passed[slots, seats],
-            received=self._received[slots, seats],
-            points=self.points.take(slots, axis=0),
-            scores=self.scores.take(slots, axis=0),
-        )
+        rows, own = self._public.take(slots), slots * SEATS + seats
+        rows["seat"], rows["seed"], rows["hand"] = seats, seeds, self.hands.take(own)
+        rows["passed"], rows["received"] = self.passed.take(own), self._received.take(own)
+        return rows
 
     def move(self, bot: int | Array, slots: Array, seats: Array, moves: Array) -> Array:
         """Make a bot's legal moves. Returns the slots whose hand is now played out."""
@@ -133,13 +118,14 @@ class Tables:
             return
         directions = self._directions[self.hand_number[slots], np.newaxis]
         givers = slots[:, np.newaxis], (np.arange(SEATS) - directions) % SEATS
-        self.hands[slots] ^= self._chosen[slots] | self._chosen[givers]
-        self.passed[slots] = spell(self._chosen[slots], PASS_SIZE)
-        self._received[slots] = self.passed[givers]
+        self.passed[slots] = passed = self._chosen[slots]
+        self._received[slots] = received = self._chosen[givers]
+        self.hands[slots] ^= passed | received
         self.passing[slots] = False
         self._wait_for_opener(slots)
 
     def _wait_for_opener(self, slots: Array) -> None:
+        self._public["phase"][slots] = messages.PHASE_PLAY
         seats = (self.hands[slots] & rulebook.OPENER).argmax(axis=1)
         self.waiting[self.bot_at[slots, seats], slots] = True
 
@@ -149,8 +135,7 @@ class Tables:
         taker = np.where(rulebook.takes_lead(cards, trick, led), seats, self._taker[slots])
         self.hands[slots, seats] ^= cards
         self._played[slots] |= cards
-        self.plays[slots, count] = cell_of(cards)
-        self._played_by[slots, count] = seats
+        self.plays[slots, count] = np.bitwise_count(cards - 1) + seats * SEAT_STEP
         count += 1
         trick |= cards
         full = count % SEATS == 0

@@ -51,8 +51,7 @@ class Step:
         """By slot."""
         rows = self.tables.views(self.slots, self.seats, self.legal)
         turns = {}
-        for index, message in enumerate(wire.decode(rows)):
-            view = View(message, self.tables.rules)
+        for index, view in enumerate(wire.read(rows, self.tables.rules)):
             turns[int(self.slots[index])] = Turn(
                 hand=view.hand_number,
                 trick=0 if view.is_passing else view.trick_number,

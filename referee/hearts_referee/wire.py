@@ -1,8 +1,9 @@
-"""Writes a batch of views as protobuf bytes.
+"""Views as rows of an array, and a batch of them as part of a request.
 
-Building a message for each view costs more than all the rest of a move. So a batch is one NumPy
-array of rows, each laid out as an encoded `View` with room for its longest values, and the unused
-room is squeezed out at the end. Field numbers and types come from the generated descriptor.
+A row is a packed view, so a bot that asks for those is sent the array as it is. For other bots,
+building a message for each view would cost more than all the rest of a move. So each is laid out as
+an encoded `View` with room for its longest values, and the unused room is squeezed out at the end.
+Field numbers and types come from the generated descriptor.
 """
 
 from __future__ import annotations
@@ -12,20 +13,26 @@ from typing import Any
 import numpy as np
 
 from hearts_referee.deal import CARDS, Array
-from hearts_referee.spelling import FIRST
+from hearts_referee.spelling import FIRST, spell, spell_plays
+from hearts_sdk import Rules, View, packed
 from hearts_sdk.protocol import messages
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 
-_TEXTS = {"hand": HAND_SIZE, "legal": HAND_SIZE, "plays": CARDS}
-_TEXTS |= {"passed": PASS_SIZE, "received": PASS_SIZE}
+ROW = np.dtype(list(packed.FIELDS.items())).newbyteorder("<")
+
+_TEXTS = {"hand": HAND_SIZE, "legal": HAND_SIZE, "passed": PASS_SIZE, "received": PASS_SIZE}
+_TEXTS |= {"plays": CARDS}
+_COPIED = "game", "seed", "phase", "seat", "hand_number", "direction", "points", "scores"
 _VARINT, _SIZED, _FIXED32 = 0, 2, 5  # protobuf's wire types
-# Every size is written as a two-byte varint, which the encoding allows, to keep rows alike.
+# Every size is written as a two-byte varint, which the encoding allows, to keep messages alike.
 _SIZE = np.array([size & 0x7F | 0x80 | size >> 7 << 8 for size in range(1024)], "<u2")
+_LETTERS = np.maximum(3 * np.arange(CARDS + 1) - 1, 0)  # by the number of cards
+_REQUEST = messages.DecideRequest.DESCRIPTOR.fields_by_name
 
 
 def _form(field: Any) -> tuple[int, np.dtype[Any]]:
     if field.name in _TEXTS:
-        return _SIZED, np.dtype(f"S{_TEXTS[field.name] * 3 - 1}")
+        return _SIZED, np.dtype(f"S{_LETTERS[_TEXTS[field.name]]}")
     forms: dict[int, tuple[int, np.dtype[Any]]] = {
         field.TYPE_FIXED32: (_FIXED32, np.dtype("<u4")),
         field.TYPE_ENUM: (_VARINT, np.dtype("u1")),
@@ -36,7 +43,7 @@ def _form(field: Any) -> tuple[int, np.dtype[Any]]:
 
 
 def _lay_out() -> tuple[Array, Array]:
-    """An empty row, and which of its bytes are sent even when they are zero."""
+    """An empty message and, by the number of plays, the least that each byte must be to be sent."""
     columns: list[tuple[str, Any, int]] = [("tag", "u1", 0), ("size", "<u2", 0)]
     for field in messages.View.DESCRIPTOR.fields:
         wire_type, kind = _form(field)
@@ -44,46 +51,46 @@ def _lay_out() -> tuple[Array, Array]:
         if wire_type == _SIZED:
             columns.append((f"{field.name}_size", "<u2", _SIZE[kind.itemsize]))
         columns.append((field.name, kind, 0))
-    row = np.zeros(1, [(name, kind) for name, kind, _ in columns])
-    always: list[bool] = []
+    message, floors = np.zeros(1, [(name, kind) for name, kind, _ in columns]), []
     for name, kind, value in columns:
         if value:
-            row[name] = value
-        always += [name not in (*_TEXTS, "played_by")] * np.dtype(kind).itemsize
-    return row, np.array(always)
+            message[name] = value
+        floor = np.full((CARDS + 1, np.dtype(kind).itemsize), name in _TEXTS, np.uint8)
+        if name == "plays":
+            floor[np.arange(floor.shape[1]) >= _LETTERS[:, np.newaxis]] = 255
+        elif name == "played_by":
+            floor[~FIRST] = 255
+        floors.append(floor)
+    return message, np.hstack(floors)
 
 
-_EMPTY, _ALWAYS = _lay_out()
-_FIXED_SIZE = int(_ALWAYS.sum()) - 3  # without the row's own tag and size
-_PLAYED_BY = _EMPTY.dtype.fields["played_by"][1]  # type: ignore[index]
-_REQUEST = messages.DecideRequest.DESCRIPTOR.fields_by_name
+_EMPTY, _FLOORS = _lay_out()
+_FIXED_SIZE = int((_FLOORS[0] == 0).sum()) - 3  # without the message's own tag and size
 
 
-def view_rows(*, into: str = "views", **fields: Array | int) -> Array:
-    """Rows for a field of `DecideRequest`, given each field of `View` as an array."""
-    count = len(np.asarray(fields["game"]))
-    rows = _EMPTY.view(np.uint8).reshape(1, -1).repeat(count, axis=0).view(_EMPTY.dtype)[:, 0]
-    rows["tag"] = _REQUEST[into].number << 3 | _SIZED
-    for name, values in fields.items():
-        rows[name] = values
-    sizes = {name: np.strings.str_len(fields[name]) for name in _TEXTS}  # type: ignore[arg-type]
-    sizes["played_by"] = (sizes["plays"] + 1) // 3
+def encode(rows: Array, into: str, as_packed: bool) -> bytes:
+    """A `DecideRequest` with these rows as its "views" or "ended_hands", to join to others."""
+    if as_packed:
+        fields: dict[str, Any] = {f"packed_{into}": rows.tobytes()}
+        return messages.DecideRequest(**fields).SerializeToString()
+    data = _EMPTY.view(np.uint8).reshape(1, -1).repeat(len(rows), axis=0)
+    out, count = data.view(_EMPTY.dtype)[:, 0], rows["count"]
+    out["tag"] = _REQUEST[into].number << 3 | _SIZED
+    for name in _COPIED:
+        out[name] = rows[name]
+    out["plays"], out["played_by"] = spell_plays(rows["plays"]), rows["plays"] // packed.SEAT_STEP
+    sizes = {"plays": _LETTERS.take(count), "played_by": count}
+    for one, other in ("hand", "legal"), ("passed", "received"):
+        sets = np.array((rows[one], rows[other]))
+        out[one], out[other] = spell(sets, _TEXTS[one])
+        sizes[one], sizes[other] = _LETTERS.take(np.bitwise_count(sets))
     for name, size in sizes.items():
-        rows[f"{name}_size"] = _SIZE.take(size)
-    rows["size"] = _SIZE.take(sum(sizes.values(), _FIXED_SIZE))
-    return rows
-
-
-def encode(rows: Array) -> bytes:
-    """Part of a `DecideRequest`. Encoded parts can simply be joined."""
-    data = rows.view(np.uint8).reshape(len(rows), -1)
-    sent = data != 0
-    sent |= _ALWAYS
-    sent[:, _PLAYED_BY : _PLAYED_BY + CARDS] = FIRST.take(rows["played_by_size"] & 0x7F, axis=0)
+        out[f"{name}_size"] = _SIZE.take(size)
+    out["size"] = _SIZE.take(sum(sizes.values(), _FIXED_SIZE))
+    sent = data >= _FLOORS.take(count, axis=0)
     return bytes(data.ravel()[sent.ravel()].tobytes())
 
 
-def decode(rows: Array) -> list[messages.View]:
-    """The same rows as messages, for whoever reads them in this process."""
-    request = messages.DecideRequest.FromString(encode(rows))
-    return [*request.ended_hands, *request.views]
+def read(rows: Array, rules: Rules) -> list[View]:
+    """The same rows, for whoever reads them in this process."""
+    return [View(data, rules) for (data,) in packed.split(rows.tobytes())]

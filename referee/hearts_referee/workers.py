@@ -25,22 +25,19 @@ from hearts_referee.errors import HostError
 
 _Result = TypeVar("_Result")
 _JOB_BYTES = 1 << 30  # a referee and four bots of ordinary size
+# Read before a worker is kept to one of them, so that its own workers can spread out again.
+_CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 class WorkerDiedError(HostError):
     """The process that was running a task ended without its result."""
 
 
-def _cores() -> set[int]:
-    """Those that this process may use; none where the system does not say."""
-    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
-
-
 def default_jobs(job_bytes: int = _JOB_BYTES) -> int:
     """As many tables as the cores and memory hold. At each, one process works at a time."""
     import psutil
 
-    cores = len(_cores()) or os.cpu_count() or 1
+    cores = len(_CORES) or os.cpu_count() or 1
     memory = psutil.virtual_memory().available
     # A container may have less of both than the machine shows.
     with suppress(OSError, ValueError):
@@ -91,7 +88,7 @@ class WorkerPool(Pool):
         super().__init__(jobs)
         self._jobs = jobs
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        self._workers: dict[subprocess.Popen[bytes], set[int]] = {}  # with any core of its own
+        self._workers: dict[subprocess.Popen[bytes], set[int]] = {}  # with the cores of each
         self._hiring = threading.Lock()
         self._closed = False
 
@@ -146,27 +143,23 @@ class WorkerPool(Pool):
         with self._hiring:
             if self._closed:
                 raise HostError("The workers have been shut down.")
+            cores = self._cores_for_another()
             worker = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"import {__name__} as w; w.work()"],
+                [sys.executable, "-P", "-c", f"import {__name__} as w; w.work({cores})"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for the parent
             )
-            self._workers[worker] = self._give_core(worker)
+            self._workers[worker] = cores
         return worker
 
-    def _give_core(self, worker: subprocess.Popen[bytes]) -> set[int]:
-        """A table's processes take turns, and waking one on another core costs more than a call.
+    def _cores_for_another(self) -> set[int]:
+        """One of its own, since a table's processes take turns and waking an idle core is slow.
 
-        Only if every core gets a worker, so that commands run side by side still share evenly.
+        But only if every core gets a worker, so that commands run side by side share them evenly.
         """
-        cores = _cores()
-        free = cores.difference(*self._workers.values())
-        if len(cores) != self._jobs or not free:
-            return set()
-        with suppress(OSError):
-            os.sched_setaffinity(worker.pid, {min(free)})
-        return {min(free)}
+        free = _CORES.difference(*self._workers.values())
+        return {min(free)} if free and len(_CORES) == self._jobs else _CORES
 
     def _bury(self, worker: subprocess.Popen[bytes]) -> None:
         self._workers.pop(worker, None)
@@ -189,8 +182,11 @@ def _converse(
         report(value)
 
 
-def work() -> None:
+def work(cores: set[int]) -> None:
     """A worker's life: tasks come on standard input, and answers leave on standard output."""
+    if cores:
+        with suppress(OSError):  # the host has since taken that core away
+            os.sched_setaffinity(0, cores)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     orders: SimpleQueue[tuple[Callable[..., Any], bool]] = SimpleQueue()

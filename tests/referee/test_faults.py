@@ -17,6 +17,22 @@ from support import HEARTS, wait_until, write_bot
 
 # Tight enough to wait out, loose enough for a busy machine.
 SHORT_CLOCK = TimeControl(allowance=0.01, bank=1.0, start=60)
+# Makes a Python bot take readable views by single calls, as bots in other languages do.
+PLAIN_CALLS = """
+    import hearts_sdk
+    from types import SimpleNamespace
+    from hearts_sdk.answers import _PerGame
+    from hearts_sdk.protocol import messages
+
+    def greet(self, request, start=_PerGame.start):
+        hooked = start(self, request).wants_ended_hands
+        reply = messages.StartResponse(protocol_version=1, wants_ended_hands=hooked)
+        return SimpleNamespace(SerializeToString=reply.SerializeToString)
+
+    _PerGame.start = greet
+    hearts_sdk.protocol.STREAM_SERVICE = "unused"
+"""
+both_kinds_of_call = pytest.mark.parametrize("calls", ["", PLAIN_CALLS], ids=["stream", "plain"])
 
 
 def test_each_illegal_move_faults_one_game_and_the_substitute_obeys_the_rules(tmp_path):
@@ -81,7 +97,8 @@ def test_a_crash_does_not_cost_other_games_the_state_set_up_in_their_pass(tmp_pa
     assert play_stint_of(tmp_path, source, boards=24).causes() == {9: "crash"}
 
 
-def test_a_hang_faults_one_game_and_its_late_reply_is_dropped(tmp_path):
+@both_kinds_of_call
+def test_a_hang_faults_one_game_and_its_late_reply_is_dropped(tmp_path, calls):
     source = """
     class Mine(Lowest):
         def play(self, view):
@@ -89,7 +106,7 @@ def test_a_hang_faults_one_game_and_its_late_reply_is_dropped(tmp_path):
                 time.sleep(1.5)
             return view.legal[0]
     """
-    played = play_stint_of(tmp_path, source, boards=8, clock=SHORT_CLOCK)
+    played = play_stint_of(tmp_path, calls + source, boards=8, clock=SHORT_CLOCK)
     assert played.causes() == {5: "timeout"}
     calm = play_stint_of(tmp_path, boards=8).records
     assert [r["hands"] for r in played.records] == [r["hands"] for r in calm]
@@ -134,6 +151,38 @@ def test_a_bot_that_fails_only_on_big_batches_is_asked_in_smaller_ones(tmp_path)
             return [view.legal[:3] if view.is_passing else view.legal[0] for view in views]
     """
     assert play_stint_of(tmp_path, source, boards=40).faults() == {}
+
+
+@pytest.mark.parametrize(
+    ("misstep", "message"),
+    [
+        ("raise OSError('torn')", "failed the call with UNKNOWN"),
+        ("raise StopIteration", "ended the stream without answering"),
+        ("return type(reply)(notes={0: 'x' * (5 << 20)})", "RESOURCE_EXHAUSTED"),
+    ],
+)
+def test_a_broken_stream_faults_one_game_and_another_is_opened(tmp_path, misstep, message):
+    source = f"""
+    from hearts_sdk.answers import _PerGame
+
+    def decide(self, request, decide=_PerGame.decide):
+        reply = decide(self, request)
+        if reply.notes:
+            {misstep}
+        return reply
+
+    _PerGame.decide = decide
+    print("started")
+
+    class Mine(Lowest):
+        def play(self, view):
+            view.note("now" * (view.game == 2))
+            return view.legal[0]
+    """
+    played = play_stint_of(tmp_path, source, boards=4)
+    assert played.causes() == {2: "error"}
+    assert message in played.faults()[2].message
+    assert played.output[0].count(b"started") == 1
 
 
 def test_a_flood_of_output_changes_nothing_and_its_end_is_kept(tmp_path):
@@ -194,7 +243,8 @@ def test_half_the_allowance_never_times_out_even_if_the_host_stands_still(tmp_pa
         assert match.communicate()[0].count('"faults": 0') == 4
 
 
-def test_state_on_self_is_right_in_a_thousand_interleaved_games(tmp_path):
+@both_kinds_of_call
+def test_state_on_self_is_right_in_a_thousand_interleaved_games(tmp_path, calls):
     source = """
     class Mine(Lowest):
         def hand_started(self, view):
@@ -215,7 +265,8 @@ def test_state_on_self_is_right_in_a_thousand_interleaved_games(tmp_path):
             assert len(set(self.seen)) == 52
             print(end=".")
     """
-    played = play_stint_of(tmp_path, source, boards=1000, rules=ONE_HAND._replace(max_hands=2))
+    two_hands = ONE_HAND._replace(max_hands=2)
+    played = play_stint_of(tmp_path, calls + source, boards=1000, rules=two_hands)
     assert played.faults() == {}
     assert played.output[0] == b"." * 2000
 

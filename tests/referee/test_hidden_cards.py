@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import plain_rules
-from hearts_referee import player, stint
+from hearts_referee import player, stint, wire
 from hearts_referee.clock import NO_CLOCK, Pace
 from hearts_referee.connection import Connection
 from hearts_referee.deal import Dealer
@@ -89,8 +89,8 @@ def requests_to_seat_zero(hands, folder, monkeypatch):
         stint.play_stint(spec, Stint(0, range(BOARDS)), lambda _: None)
     own, others = [], 0
     for name, request in sent:
-        views = messages.DecideRequest.FromString(request).views
-        if any(len(view.played_by) > SHOWN - 4 for view in views):
+        views = np.frombuffer(messages.DecideRequest.FromString(request).packed_views, wire.ROW)
+        if (views["count"] > SHOWN - 4).any():
             return own, others
         own += [request] * (name == "watched")
         others += len(views) * (name != "watched")

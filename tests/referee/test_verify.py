@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hearts_referee import verify, wire
+from hearts_referee import verify
 from hearts_referee.record import parse_record
 from hearts_referee.rerun import hands_of
 from hearts_referee.verify import MOST_PROBLEMS, verify_file
@@ -38,21 +38,21 @@ def test_the_views_are_those_that_the_bot_was_sent():
 
     class Spy(Random):
         def play(self, view):
-            sent.append(view._message)
+            sent.append(view._data)
             return super().play(view)
 
         def pass_cards(self, view):
-            sent.append(view._message)
+            sent.append(view._data)
             return super().pass_cards(view)
 
         def hand_ended(self, view):
-            sent.append(view._message)
+            sent.append(view._data)
 
     (record,) = play_records((Spy, Random, Random, Random), rules=SHORT, seating=3)
     again = []
     for hand in hands_of(parse_record(json.dumps(record))):
         rows = [turn.row for turn in hand.turns if turn.seat == 3 and not turn.forced]
-        again += [wire.decode(row)[0] for row in [*rows, hand.endings[3:]]]
+        again += [row.tobytes() for row in [*rows, hand.endings[3:]]]
     assert len(sent) > 30
     assert again == sent
 

@@ -7,46 +7,76 @@ from hearts_referee import wire
 from hearts_referee.deal import Dealer
 from hearts_referee.spelling import read_moves
 from hearts_referee.tables import Tables
-from hearts_sdk import DECK, STANDARD, parse_cards
+from hearts_sdk import DECK, STANDARD, View, parse_cards
 from hearts_sdk.cards import card_set
+from hearts_sdk.packed import pack_message
 from hearts_sdk.protocol import messages
 
 
 def cards(most):
-    return st.lists(st.sampled_from(DECK), max_size=most).map(" ".join)
+    return st.sets(st.sampled_from(DECK), max_size=most).map(sorted).map(" ".join)
+
+
+def fours(bits):
+    return st.lists(st.integers(-(2**bits), 2**bits - 1), min_size=4, max_size=4)
 
 
 @st.composite
 def views(draw):
-    words = st.integers(0, 2**32 - 1)
-    fours = st.lists(st.integers(-(2**31), 2**31 - 1), min_size=4, max_size=4)
     seats = draw(st.lists(st.integers(0, 3), max_size=52) | st.just([0] * 52))
-    return {
-        **{name: draw(words) for name in ("game", "seed", "seat", "hand_number")},
+    return messages.View(
+        **{name: draw(st.integers(0, 2**32 - 1)) for name in ("game", "seed", "hand_number")},
         **{name: draw(st.integers(1, 3)) for name in ("phase", "direction")},
         **{name: draw(cards(13)) for name in ("hand", "legal")},
         **{name: draw(cards(3)) for name in ("passed", "received")},
-        **{name: draw(fours) for name in ("points", "scores")},
-        "plays": " ".join(DECK[: len(seats)]),
-        "played_by": seats,
-    }
+        seat=draw(st.integers(0, 3)),
+        points=draw(fours(15)),
+        scores=draw(fours(31)),
+        plays=" ".join(draw(st.permutations(DECK))[: len(seats)]),
+        played_by=seats,
+    )
 
 
-@given(st.lists(views(), min_size=1, max_size=3))
-def test_protobuf_reads_back_exactly_what_was_written(batch):
-    # Stale seats lie beyond the plays in the referee's arrays too.
-    padded = [view | {"played_by": (view["played_by"] + [2] * 52)[:52]} for view in batch]
-    columns = {name: np.array([view[name] for view in padded]) for name in batch[0]}
-    columns = {name: c.astype("S") if c.dtype.kind == "U" else c for name, c in columns.items()}
-    request = messages.DecideRequest.FromString(wire.encode(wire.view_rows(**columns)))
-    assert request == messages.DecideRequest(views=batch)
-    assert set(batch[0]) == set(messages.View.DESCRIPTOR.fields_by_name)
+def request_of(rows, into="views", as_packed=False):
+    return messages.DecideRequest.FromString(wire.encode(rows, into, as_packed))
+
+
+@given(st.lists(views(), min_size=1, max_size=3), st.sampled_from(["views", "ended_hands"]))
+def test_protobuf_reads_back_exactly_what_was_written(batch, into):
+    data = b"".join(map(pack_message, batch))
+    rows = np.frombuffer(data, wire.ROW)
+    assert request_of(rows, into) == messages.DecideRequest(**{into: batch})
+    assert request_of(rows, into, True) == messages.DecideRequest(**{f"packed_{into}": data})
+
+
+@given(views())
+def test_a_packed_view_says_all_that_the_message_does(message):
+    view = View(pack_message(message), STANDARD)
+    assert view.is_passing == (message.phase == messages.PHASE_PASS)
+    for name in set(messages.View.DESCRIPTOR.fields_by_name) - {"phase"}:
+        sent, read = getattr(message, name), getattr(view, name)
+        assert read == (sent if isinstance(sent, int) else tuple(_items(sent))), name
+
+
+def _items(field):
+    return field.split() if isinstance(field, str) else field
+
+
+def test_a_packed_view_is_laid_out_as_the_protocol_says():
+    sets = {"hand": "2C AS", "legal": "2D", "passed": "2H", "received": "3C"}
+    numbers = {"game": 1, "seed": 2, "hand_number": 3, "phase": 2, "seat": 1, "direction": 4}
+    lists = {"scores": [5, 6, 7, -1], "points": [8, 9, 10, -2], "played_by": [3, 0]}
+    assert pack_message(messages.View(**sets, **numbers, **lists, plays="2S AS")) == bytes.fromhex(
+        "0100000000000800 0200000000000000 0400000000000000 1000000000000000"
+        "01000000 02000000 03000000 05000000 06000000 07000000 ffffffff 0800 0900 0a00 feff"
+        "0200 0100 0400 0200 c3 33" + "00" * 50
+    )
 
 
 def test_a_person_can_read_a_request():
     tables, slot = Tables(STANDARD, Dealer(b"golden"), 0, 1), np.array([0])
     tables.start_games(slot, slot + 7, slot)
-    (view,) = wire.decode(tables.views(slot, slot + 2, tables.legal(slot, slot + 2)))
+    (view,) = request_of(tables.views(slot, slot + 2, tables.legal(slot, slot + 2))).views
     assert text_format.MessageToString(
         view, as_one_line=True, use_short_repeated_primitives=True
     ) == (
@@ -59,4 +89,5 @@ def test_a_person_can_read_a_request():
 def test_answers_are_read_strictly():
     good = ["QS", "qs", "10d", "QS AH 2C", "q♠, ah"]
     assert read_moves(good).tolist() == [card_set(parse_cards(text)) for text in good]
-    assert not read_moves(["", " ", "QS QS", "QS qs AH", "ZZ", "QS ZZ", "QS " * 99]).any()
+    bad = ["", " ", "QS QS", "QS QS AH", "QS qs AH", "ZZ", "QS ZZ", "QS ZZ AH", "QS " * 99]
+    assert not read_moves(bad).any()

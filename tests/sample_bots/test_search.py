@@ -18,7 +18,7 @@ def _built():
 
 
 def with_clock(view, allowance, bank):
-    return View(view._message, view.rules, (allowance, bank))
+    return View(view._data, view.rules, (allowance, bank))
 
 
 class Hurried(Search):

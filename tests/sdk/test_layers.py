@@ -8,12 +8,15 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import grpc
+import numpy as np
 import pytest
 
+from hearts_referee import wire
 from hearts_referee.build import built
 from hearts_referee.program import read_program
 from hearts_referee.starter import LANGUAGES, create_starter
 from hearts_sdk import STANDARD, View, protocol
+from hearts_sdk.packed import pack_message
 from hearts_sdk.protocol import messages
 from in_process import Random, play_outcomes
 from support import ROOT, needs, unavailable, wait_until
@@ -30,15 +33,17 @@ def views():
 
     class Watcher(Random):
         def pass_cards(self, view):
-            seen.append(view._message)
+            seen.append(view._data)
             return super().pass_cards(view)
 
         def play(self, view):
-            seen.append(view._message)
+            seen.append(view._data)
             return super().play(view)
 
     play_outcomes([Watcher] * 4, rules=RULES)
-    return [changed(view, game=2**32 - 1 - key) for key, view in enumerate(seen)]
+    request = wire.encode(np.frombuffer(b"".join(seen), wire.ROW), "views", as_packed=False)
+    sent = messages.DecideRequest.FromString(request).views
+    return [changed(view, game=2**32 - 1 - key) for key, view in enumerate(sent)]
 
 
 def changed(view, **fields):
@@ -50,7 +55,7 @@ def changed(view, **fields):
 
 def expected_note(message, asked=1, ended=0):
     """What a probe says, up to its random number."""
-    view = View(message, RULES)
+    view = View(pack_message(message), RULES)
     voids = "".join(str(int(suit in voids)) for voids in view.voids for suit in "CDHS")
     left = sum(card.points for card in view.unseen)
     parts = [

@@ -33,7 +33,7 @@ def test_any_decision_comes_back_from_its_text():
         while not state.is_over:
             view = state.view(seed=rng.getrandbits(32))
             again = eval(view.as_text(), {"View": View, "Rules": Rules})
-            assert (again._message, again.rules) == (view._message, view.rules)
+            assert (again._data, again.rules) == (view._data, view.rules)
             move_at_random(state, rng)
 
 

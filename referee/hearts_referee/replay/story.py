@@ -152,11 +152,8 @@ class _Narrator:
 
     def hands(self, index: int, record: Record) -> list[HandStory]:
         tables, slots = self._rerun.tables, np.array(self._rerun.slots_of(index))
-        endings = wire.decode(tables.last_views(slots, np.zeros_like(slots)))
-        return [
-            self._hand(record, slot, View(message, tables.rules))
-            for slot, message in zip(slots, endings, strict=True)
-        ]
+        endings = wire.read(tables.last_views(slots, np.zeros_like(slots)), tables.rules)
+        return [self._hand(record, *each) for each in zip(slots, endings, strict=True)]
 
     def _hand(self, record: Record, slot: int, ending: View) -> HandStory:
         number = ending.hand_number

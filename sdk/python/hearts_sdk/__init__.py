@@ -2,6 +2,7 @@
 
 bot       Bot and BatchBot, the classes to subclass
 view      View, what a seat knows when it decides
+packed    a view as bytes
 cards     Card, Suit, and sets of cards as integers
 settings  Rules and the presets
 rules     what is legal and what it scores

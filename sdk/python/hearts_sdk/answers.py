@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any
 
-from hearts_sdk import protocol
+from hearts_sdk import packed, protocol
 from hearts_sdk.bot import BatchBot, Bot
 from hearts_sdk.cards import Card
 from hearts_sdk.hooks import HOOKS, Narrator
@@ -24,6 +24,9 @@ _MISSED_THE_START = (
     "This instance missed the start of its game, as happens when another game's crash or timeout\n"
     "restarts the bot. Set up what you keep on self in __init__ or hand_started.\n"
 )
+_PASS = messages.PHASE_PASS
+_games_and_phases = packed.reader("game", "phase").iter_unpack
+_Clock = tuple[float, float]
 
 
 class Answerer:
@@ -31,35 +34,47 @@ class Answerer:
 
     def __init__(self) -> None:
         self.rules, self.allowance = STANDARD, inf
-        self.wants_ended_hands = False
-        # A hook that fails has no decision of its own, so it fails that game's next one.
-        self._failed_hooks: dict[int, str] = {}
 
     def start(self, request: messages.StartRequest) -> messages.StartResponse:
         self.rules = protocol.rules_from_message(request.rules)
         self.allowance = request.time_control.allowance_seconds or inf
-        return messages.StartResponse(
-            protocol_version=protocol.VERSION, wants_ended_hands=self.wants_ended_hands
-        )
+        return messages.StartResponse(protocol_version=protocol.VERSION)
 
     def decide(self, request: messages.DecideRequest) -> messages.DecideResponse:
-        for message in request.ended_hands:
+        raise NotImplementedError
+
+
+class _PythonBot(Answerer):
+    def __init__(self, wants_ended_hands: bool) -> None:
+        super().__init__()
+        self.wants_ended_hands = wants_ended_hands
+        # A hook that fails has no decision of its own, so it fails that game's next one.
+        self._failed_hooks: dict[int, str] = {}
+
+    def start(self, request: messages.StartRequest) -> messages.StartResponse:
+        reply = super().start(request)
+        reply.wants_ended_hands, reply.wants_packed_views = self.wants_ended_hands, True
+        return reply
+
+    def decide(self, request: messages.DecideRequest) -> messages.DecideResponse:
+        for (data,) in packed.split(request.packed_ended_hands or _pack(request.ended_hands)):
+            view = View(data, self.rules)
             try:
-                self._hand_ended(View(message, self.rules))
+                self._hand_ended(view)
             except _FAILURES:
-                self._failed_hooks[message.game] = _report_error()
+                self._failed_hooks[view.game] = _report_error()
         for game in request.ended_games:
             self._failed_hooks.pop(game, None)
             self._game_ended(game)
-        reply = messages.DecideResponse()
-        self._answer(request, reply)
+        views, reply = request.packed_views or _pack(request.views), messages.DecideResponse()
+        self._answer(views, (self.allowance, request.bank_seconds), reply)
         if self._failed_hooks:
-            for index, message in enumerate(request.views):
-                if message.game in self._failed_hooks:
-                    reply.errors[index] = self._failed_hooks.pop(message.game)
+            for index, (game, _) in enumerate(_games_and_phases(views)):
+                if game in self._failed_hooks:
+                    reply.errors[index] = self._failed_hooks.pop(game)
         return reply
 
-    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+    def _answer(self, views: bytes, clock: _Clock, reply: messages.DecideResponse) -> None:
         raise NotImplementedError
 
     def _hand_ended(self, view: View) -> None:
@@ -69,10 +84,9 @@ class Answerer:
         raise NotImplementedError
 
 
-class _PerGame(Answerer):
+class _PerGame(_PythonBot):
     def __init__(self, kind: type[Bot]) -> None:
-        super().__init__()
-        self.wants_ended_hands = any(getattr(kind, h) is not getattr(Bot, h) for h in HOOKS)
+        super().__init__(any(getattr(kind, hook) is not getattr(Bot, hook) for hook in HOOKS))
         self._kind = kind
         self._bots: dict[int, Bot] = {}
         self._latecomers: set[int] = set()
@@ -86,27 +100,28 @@ class _PerGame(Answerer):
         self._failed_hooks.clear()
         return super().start(request)
 
-    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+    def _answer(self, views: bytes, clock: _Clock, reply: messages.DecideResponse) -> None:
         # This loop is most of what a simple bot costs, hence the local names.
         bots, rules, hooked, passing = self._bots, self.rules, self.wants_ended_hands, _PASS
-        clock = self.allowance, request.bank_seconds
         moves: list[str] = []
-        for message in request.views:
-            view = View(message, rules, clock)
+        for (game, phase), (data,) in zip(
+            _games_and_phases(views), packed.split(views), strict=True
+        ):
+            view = View(data, rules, clock)
             try:
-                bot = bots.get(message.game)
+                bot = bots.get(game)
                 if bot is None:
                     bot = self._join(view)
                 if hooked:
                     self._catch_up(view)
-                move: Any = bot.pass_cards(view) if message.phase == passing else bot.play(view)
+                move: Any = bot.pass_cards(view) if phase == passing else bot.play(view)
                 if type(move) is not Card:
                     move = _spell(move)
                 if view.noted:
                     reply.notes[len(moves)] = _sendable(view.noted)
             except _FAILURES:
                 move = ""
-                late = message.game in self._latecomers
+                late = game in self._latecomers
                 reply.errors[len(moves)] = _MISSED_THE_START * late + _report_error()
             moves.append(move)
         reply.moves.extend(moves)
@@ -131,29 +146,25 @@ class _PerGame(Answerer):
         self._narrators.pop(game, None)
 
 
-class _AllAtOnce(Answerer):
+class _AllAtOnce(_PythonBot):
     def __init__(self, kind: type[BatchBot]) -> None:
-        super().__init__()
         # Only a bot that wants ended hands is called after its last decision.
-        self.wants_ended_hands = any(
-            getattr(kind, hook) is not getattr(BatchBot, hook)
-            for hook in ("hand_ended", "game_ended")
-        )
+        hooks = "hand_ended", "game_ended"
+        super().__init__(any(getattr(kind, hook) is not getattr(BatchBot, hook) for hook in hooks))
         self._bot = kind()
 
-    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
-        clock = self.allowance, request.bank_seconds
-        views = [View(message, self.rules, clock) for message in request.views]
-        if not views:
+    def _answer(self, views: bytes, clock: _Clock, reply: messages.DecideResponse) -> None:
+        batch = [View(data, self.rules, clock) for (data,) in packed.split(views)]
+        if not batch:
             return
-        moves = self._try(views, reply, 0)
-        if moves is None and len(views) > 1:
+        moves = self._try(batch, reply, 0)
+        if moves is None and len(batch) > 1:
             # New views, or what the failed call drew from each rng would change the answers.
-            views = [View(message, self.rules, clock) for message in request.views]
-            alone = (self._try([view], reply, index) for index, view in enumerate(views))
+            batch = [View(data, self.rules, clock) for (data,) in packed.split(views)]
+            alone = (self._try([view], reply, index) for index, view in enumerate(batch))
             moves = [move[0] if move else "" for move in alone]
         reply.moves.extend(moves or [""])
-        for index, view in enumerate(views):
+        for index, view in enumerate(batch):
             if view.noted:
                 reply.notes[index] = _sendable(view.noted)
 
@@ -181,7 +192,9 @@ class _AllAtOnce(Answerer):
             _report_error()
 
 
-_PASS = messages.PHASE_PASS
+def _pack(views: Iterable[messages.View]) -> bytes:
+    """For a caller that sends readable views, as a person with grpcurl would."""
+    return b"".join(map(packed.pack_message, views))
 
 
 def answerer_for(kind: Callable[[], Bot | BatchBot]) -> Answerer:

@@ -70,18 +70,17 @@ class Bridge(Answerer):
             self._pipes.close(self._lines([self._practice]))
             self._pipes = None
 
-    def _game_ended(self, game: int) -> None:
-        self._ended_games.append(game)
-
-    def _answer(self, request: messages.DecideRequest, reply: messages.DecideResponse) -> None:
+    def decide(self, request: messages.DecideRequest) -> messages.DecideResponse:
+        self._ended_games += request.ended_games
         self._bank = request.bank_seconds
         answers = self._ask(request.views) if request.views else []
-        reply.moves.extend([answer.move for answer in answers])
+        reply = messages.DecideResponse(moves=[answer.move for answer in answers])
         for index, (_, note, error) in enumerate(answers):
             if error:
                 reply.errors[index] = error
             elif note:
                 reply.notes[index] = note
+        return reply
 
     def _ask(self, views: Sequence[messages.View]) -> list[Answer]:
         assert self._pipes, "Decide was called before Start"

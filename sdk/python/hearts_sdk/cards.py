@@ -113,11 +113,19 @@ def card_set(cards: Iterable[Card]) -> int:
     return bits
 
 
+def _subsets(cards: tuple[Card, ...]) -> list[tuple[Card, ...]]:
+    """Every choice of these cards, at the index whose bits say which."""
+    subsets: list[tuple[Card, ...]] = [()]
+    for card in cards:
+        subsets += [(*subset, card) for subset in subsets]
+    return subsets
+
+
+# For each byte of a card set, the cards that each of its values stands for.
+_A, _B, _C, _D, _E, _F, _G = (_subsets(DECK[at : at + 8]) for at in range(0, len(DECK), 8))
+
+
 def cards_in(bits: int) -> tuple[Card, ...]:
     """The cards of a card set, sorted."""
-    cards = []
-    while bits:
-        lowest = bits & -bits
-        cards.append(DECK[lowest.bit_length() - 1])
-        bits ^= lowest
-    return tuple(cards)
+    a, b, c, d, e, f, g = bits.to_bytes(7, "little")
+    return _A[a] + _B[b] + _C[c] + _D[d] + _E[e] + _F[f] + _G[g]

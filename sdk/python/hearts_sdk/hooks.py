@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hearts_sdk.bot import Bot
-from hearts_sdk.cards import card_set, cards_in
+from hearts_sdk.cards import card_set
+from hearts_sdk.packed import pack
 from hearts_sdk.protocol import messages
 from hearts_sdk.rules import SEATS, passable_cards
 from hearts_sdk.settings import Direction
@@ -43,17 +44,16 @@ def _as_dealt(view: View) -> View:
     dealt = card_set([*view.hand, *own, *view.passed]) & ~card_set(view.received)
     scored = view.points if _has_ended(view) else (0,) * SEATS
     passing = view.direction != Direction.NONE
-    message = messages.View(
+    data = pack(
         game=view.game,
         # Not view.seed, or the hook's dice would be those of the decision that follows it.
         seed=view.seed ^ 0x5EED,
         phase=messages.PHASE_PASS if passing else messages.PHASE_PLAY,
         seat=view.seat,
         hand_number=view.hand_number,
-        direction=f"DIRECTION_{view.direction.name}",
-        hand=" ".join(cards_in(dealt)),
-        legal=" ".join(cards_in(passable_cards(view.rules, dealt))) if passing else "",
-        points=[0] * SEATS,
+        direction=view.direction,
+        hand=dealt,
+        legal=passable_cards(view.rules, dealt) if passing else 0,
         scores=[score - points for score, points in zip(view.scores, scored, strict=True)],
     )
-    return View(message, view.rules)
+    return View(data, view.rules)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from hearts_sdk import rules as rulebook
 from hearts_sdk.cards import Card, card_set, cards_in
+from hearts_sdk.packed import pack
 from hearts_sdk.protocol import messages
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 from hearts_sdk.settings import PRESETS, Direction, Rules
@@ -45,19 +46,19 @@ def view_from_text(
     passing = direction != Direction.NONE and not (played or given or got)
     if not passing:
         _check_plays(rules, played, played_by, seat, known)
-    message = messages.View(
+    data = pack(
         phase=messages.PHASE_PASS if passing else messages.PHASE_PLAY,
         seat=seat,
         hand_number=hand_number,
-        direction=f"DIRECTION_{direction.name}",
-        hand=" ".join(held),
-        plays=" ".join(played),
+        direction=direction,
+        hand=card_set(held),
+        plays=played,
         played_by=played_by,
-        passed=" ".join(given),
-        received=" ".join(got),
+        passed=card_set(given),
+        received=card_set(got),
         scores=scores,
     )
-    states = PossibleStates(View(message, rules))
+    states = PossibleStates(View(data, rules))
     if not states:
         raise ValueError(
             "no deal allows these plays: the unseen cards do not fit the hands that may hold them"

@@ -51,7 +51,7 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
         return answerer.decide(messages.DecideRequest.FromString(request)).SerializeToString()
 
     single = grpc.unary_unary_rpc_method_handler
-    streamed = grpc.stream_stream_rpc_method_handler(lambda requests, _: map(decide, requests))
+    streamed: Any = grpc.stream_stream_rpc_method_handler(lambda requests, _: map(decide, requests))
     services: dict[str, Any] = {
         protocol.SERVICE: {"Start": single(start), "Decide": single(decide)},
         protocol.STREAM_SERVICE: {"Decide": streamed},

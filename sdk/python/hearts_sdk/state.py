@@ -8,6 +8,7 @@ from random import Random
 from hearts_sdk import rules as rulebook
 from hearts_sdk import sampling
 from hearts_sdk.cards import ALL_CARDS, DECK, Card, card_set, cards_in, parse_cards
+from hearts_sdk.packed import pack
 from hearts_sdk.protocol import messages
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 from hearts_sdk.settings import STANDARD, Direction, Rules
@@ -169,22 +170,22 @@ class State:
         passed, phase = self._passed, messages.PHASE_ENDED if self.is_over else messages.PHASE_PLAY
         if self.is_passing:
             passed, phase = [0] * SEATS, messages.PHASE_PASS
-        message = messages.View(
+        data = pack(
             seed=seed,
             phase=phase,
             seat=seat,
             hand_number=self.hand_number,
-            direction=f"DIRECTION_{self.direction.name}",
-            hand=" ".join(cards_in(self._hands[seat])),
-            legal=" ".join(self.legal) if seat == self.turn else "",
-            plays=" ".join(self.plays),
+            direction=self.direction,
+            hand=self._hands[seat],
+            legal=self._legal if seat == self.turn else 0,
+            plays=self.plays,
             played_by=self.played_by,
-            passed=" ".join(cards_in(passed[seat])),
-            received=" ".join(cards_in(passed[(seat - self.direction) % SEATS])),
+            passed=passed[seat],
+            received=passed[(seat - self.direction) % SEATS],
             points=self.points,
             scores=self.scores,
         )
-        return View(message, self.rules)
+        return View(data, self.rules)
 
     def __repr__(self) -> str:
         hands = " / ".join(" ".join(hand) for hand in self.hands)

@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-from binascii import a2b_hex
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import filterfalse
 from math import inf
 from operator import itemgetter
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hearts_sdk import packed
 from hearts_sdk import rules as rulebook
-from hearts_sdk.cards import BY_NAME, DECK, Card, Suit, card_set
+from hearts_sdk.cards import ALL_CARDS, DECK, Card, Suit, card_set, cards_in
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS, messages
 from hearts_sdk.rules import SEATS
 from hearts_sdk.settings import STANDARD, Direction, Rules
 
+_READ: dict[str, Any] = {name: packed.reader(name).unpack for name in packed.FIELDS}
+_PLAYS = packed.SIZE - len(DECK)
+_COUNT = _PLAYS - 2  # its low byte, which is all of it
 
-# With a hexadecimal digit for each rank and suit, a card reads as one byte. Looking up bytes takes
-# half as long as splitting the text and hashing each name.
-_AS_HEX = bytes.maketrans(b"23456789TJQKACDHS", b"0123456789abc0123")
-_BY_BYTE = {int(card.encode().translate(_AS_HEX), 16): card for card in DECK}
-
-
-def _split(text: str) -> tuple[Card, ...]:
-    if len(text) > 2:
-        numbers = a2b_hex(text.encode().translate(_AS_HEX, b" "))
-        return itemgetter(*numbers)(_BY_BYTE)  # type: ignore[no-any-return]
-    return (BY_NAME[text],) if text else ()
+# By the byte of a play.
+_CARD = tuple(DECK[play % packed.SEAT_STEP % len(DECK)] for play in range(256))
+_SEAT = bytes(play // packed.SEAT_STEP for play in range(256))
+_SUIT = "".join(card.suit for card in _CARD).encode()
+_SUITS = {ord(suit): frozenset([suit]) for suit in Suit}
 
 
-# Enough for one decision's lists. Remembering more costs more than splitting them again.
-_cards = lru_cache(maxsize=16)(_split)
-_SUITS = {suit.value: frozenset([suit]) for suit in Suit}
+# Both remember enough for one decision's lists. Any more costs more than reading them again.
+_held = lru_cache(maxsize=16)(cards_in)
+
+
+@lru_cache(maxsize=16)
+def _played(plays: bytes) -> tuple[Card, ...]:
+    if len(plays) > 1:
+        return itemgetter(*plays)(_CARD)  # type: ignore[no-any-return]
+    return (_CARD[plays[0]],) if plays else ()
 
 
 class Trick(NamedTuple):
@@ -56,10 +58,8 @@ class View:
     noted = ""
     """What was last given to `note`."""
 
-    def __init__(
-        self, message: messages.View, rules: Rules, clock: tuple[float, float] = (inf, 0.0)
-    ) -> None:
-        self._message = message
+    def __init__(self, data: bytes, rules: Rules, clock: tuple[float, float] = (inf, 0.0)) -> None:
+        self._data = data  # as `packed` lays it out
         self.rules = rules
         self._clock = clock
 
@@ -95,77 +95,77 @@ class View:
     @property
     def hand(self) -> tuple[Card, ...]:
         """Your cards, sorted by rank and then suit."""
-        return _cards(self._message.hand)
+        return _held(_READ["hand"](self._data)[0])
 
     @property
     def legal(self) -> tuple[Card, ...]:
         """The cards that you may play or, when passing, may pass, sorted as `hand` is."""
-        return _split(self._message.legal)
+        return cards_in(_READ["legal"](self._data)[0])
 
     @property
     def is_passing(self) -> bool:
-        return self._message.phase == messages.PHASE_PASS
+        return self._number("phase") == messages.PHASE_PASS
 
     @property
     def seat(self) -> int:
         """Your seat, 0 to 3. The seat after yours is on your left."""
-        return self._message.seat
+        return self._number("seat")
 
     @property
     def game(self) -> int:
         """A key that tells this game from the others that this process is playing."""
-        return self._message.game
+        return self._number("game")
 
     @property
     def hand_number(self) -> int:
         """1 in the first hand of a game."""
-        return self._message.hand_number
+        return self._number("hand_number")
 
     @property
     def direction(self) -> Direction:
         """Where cards are passed in this hand."""
-        return Direction(self._message.direction)
+        return Direction(self._number("direction"))
 
     @property
     def passed(self) -> tuple[Card, ...]:
         """The cards that you passed; none before the pass or in a hand without one."""
-        return _cards(self._message.passed)
+        return _held(self._number("passed"))
 
     @property
     def received(self) -> tuple[Card, ...]:
         """The cards that were passed to you."""
-        return _cards(self._message.received)
+        return _held(self._number("received"))
 
     @property
     def plays(self) -> tuple[Card, ...]:
         """Every card played in this hand, in order."""
-        return _cards(self._message.plays)
+        return _played(self._plays())
 
     @property
     def played_by(self) -> tuple[int, ...]:
         """The seat that played each card of `plays`."""
-        return tuple(self._message.played_by[:])
+        return tuple(self._plays().translate(_SEAT))
 
     @property
     def points(self) -> tuple[int, ...]:
         """By seat, the points taken in this hand; once it has ended, what it scored."""
-        return tuple(self._message.points[:])
+        return tuple(_READ["points"](self._data))
 
     @property
     def scores(self) -> tuple[int, ...]:
         """By seat, the total of this game's ended hands."""
-        return tuple(self._message.scores[:])
+        return tuple(_READ["scores"](self._data))
 
     @property
     def trick(self) -> tuple[Card, ...]:
         """The cards of the current trick, in order; none if you are leading."""
-        text = self._message.plays
-        return _cards(text[(len(text) + 1) // 12 * 12 :])  # a trick is 12 characters
+        count = self._data[_COUNT]
+        return _played(self._data[_PLAYS + count - count % SEATS : _PLAYS + count])
 
     @property
     def trick_number(self) -> int:
         """1 to 13."""
-        return min(len(self._message.played_by) // SEATS + 1, rulebook.HAND_SIZE)
+        return min(self._data[_COUNT] // SEATS + 1, rulebook.HAND_SIZE)
 
     @property
     def suit_led(self) -> Suit | None:
@@ -196,30 +196,31 @@ class View:
     def voids(self) -> tuple[frozenset[Suit], ...]:
         """By seat, the suits that it has failed to follow."""
         voids: list[frozenset[Suit]] = [frozenset()] * SEATS
-        suits, seats = self._message.plays[1::3], self._message.played_by
+        plays = self._plays()
+        suits = plays.translate(_SUIT)
         for at in range(0, len(suits), SEATS):
-            led = suits[at]
-            if suits[at : at + SEATS].strip(led):  # most tricks are all of one suit
-                for place, suit in enumerate(suits[at : at + SEATS], at):
-                    if suit != led:
-                        voids[seats[place]] |= _SUITS[led]
+            trick = suits[at : at + SEATS]
+            if trick.strip(trick[:1]):  # most tricks are all of one suit
+                for place, suit in enumerate(trick, at):
+                    if suit != trick[0]:
+                        voids[_SEAT[plays[place]]] |= _SUITS[trick[0]]
         return tuple(voids)
 
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
         """The cards that the other three still hold, sorted. Any that you passed are among them."""
-        seen = f"{self._message.hand} {self._message.plays}"
-        return tuple(filterfalse(seen.__contains__, DECK))
+        seen = self._number("hand") | card_set(self.plays)
+        return cards_in(ALL_CARDS & ~seen)
 
     @property
     def seed(self) -> int:
         """The seed of `rng`, for those who use another generator."""
-        return self._message.seed
+        return self._number("seed")
 
     @cached_property
     def rng(self) -> Random:
         """Randomness for this decision. Use it, and a match's seed repeats your games exactly."""
-        return Random(self._message.seed)
+        return Random(self.seed)
 
     @property
     def allowance(self) -> float:
@@ -235,12 +236,18 @@ class View:
         """Attach a short remark to this decision. It goes into the record, and not to others."""
         self.noted = str(text)[:MOST_NOTE_CHARACTERS]
 
+    def _number(self, field: str) -> int:
+        return _READ[field](self._data)[0]  # type: ignore[no-any-return]
+
+    def _plays(self) -> bytes:
+        return self._data[_PLAYS : _PLAYS + self._data[_COUNT]]
+
     def __repr__(self) -> str:
         moment = "pass" if self.is_passing else f"trick {self.trick_number}"
         return (
             f"<View of seat {self.seat}, hand {self.hand_number}, {moment}: "
-            f"trick [{' '.join(self.trick)}], holding [{self._message.hand}], "
-            f"legal [{self._message.legal}]>"
+            f"trick [{' '.join(self.trick)}], holding [{' '.join(self.hand)}], "
+            f"legal [{' '.join(self.legal)}]>"
         )
 
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13hearts/v1/bot.proto\x12\thearts.v1\"w\n\x0cStartRequest\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x1f\n\x05rules\x18\x02 \x01(\x0b\x32\x10.hearts.v1.Rules\x12,\n\x0ctime_control\x18\x03 \x01(\x0b\x32\x16.hearts.v1.TimeControl\"U\n\rStartResponse\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x19\n\x11wants_ended_hands\x18\x02 \x01(\x08\x12\x0f\n\x07streams\x18\x03 \x01(\x08\">\n\x0bTimeControl\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\x80\x01\n\rDecideRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.hearts.v1.View\x12$\n\x0b\x65nded_hands\x18\x02 \x03(\x0b\x32\x0f.hearts.v1.View\x12\x13\n\x0b\x65nded_games\x18\x03 \x03(\r\x12\x14\n\x0c\x62\x61nk_seconds\x18\x04 \x01(\x01\"\xe8\x01\n\x0e\x44\x65\x63ideResponse\x12\r\n\x05moves\x18\x01 \x03(\t\x12\x35\n\x06\x65rrors\x18\x02 \x03(\x0b\x32%.hearts.v1.DecideResponse.ErrorsEntry\x12\x33\n\x05notes\x18\x03 \x03(\x0b\x32$.hearts.v1.DecideResponse.NotesEntry\x1a-\n\x0b\x45rrorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x02\n\x04View\x12\x0c\n\x04game\x18\x01 \x01(\x07\x12\x0c\n\x04seed\x18\x02 \x01(\x07\x12\x1f\n\x05phase\x18\x03 \x01(\x0e\x32\x10.hearts.v1.Phase\x12\x0c\n\x04seat\x18\x04 \x01(\x07\x12\x13\n\x0bhand_number\x18\x05 \x01(\x07\x12\'\n\tdirection\x18\x06 \x01(\x0e\x32\x14.hearts.v1.Direction\x12\x0c\n\x04hand\x18\x07 \x01(\t\x12\r\n\x05legal\x18\x08 \x01(\t\x12\r\n\x05plays\x18\t \x01(\t\x12\x11\n\tplayed_by\x18\n \x03(\r\x12\x0e\n\x06passed\x18\x0b \x01(\t\x12\x10\n\x08received\x18\x0c \x01(\t\x12\x0e\n\x06points\x18\r \x03(\x0f\x12\x0e\n\x06scores\x18\x0e \x03(\x0f\"\xa9\x03\n\x05Rules\x12\x11\n\tend_score\x18\x01 \x01(\x05\x12\x11\n\tmax_hands\x18\x02 \x01(\r\x12\x1d\n\x04ties\x18\x03 \x01(\x0e\x32\x0f.hearts.v1.Ties\x12%\n\x07passing\x18\x04 \x03(\x0e\x32\x14.hearts.v1.Direction\x12\x12\n\nunpassable\x18\x05 \x01(\t\x12\x16\n\x0e\x61ny_club_opens\x18\x06 \x01(\x08\x12\x1d\n\x15points_on_first_trick\x18\x07 \x01(\x08\x12\x19\n\x11must_break_hearts\x18\x08 \x01(\x08\x12\x1b\n\x13queen_breaks_hearts\x18\t \x01(\x08\x12\x1f\n\x17hearts_instead_of_queen\x18\n \x01(\x08\x12\x16\n\x0emay_lead_queen\x18\x0b \x01(\x08\x12,\n\x0cqueen_forced\x18\x0c \x01(\x0e\x32\x16.hearts.v1.QueenForced\x12\x1d\n\x04moon\x18\r \x01(\x0e\x32\x0f.hearts.v1.Moon\x12\x18\n\x10jack_of_diamonds\x18\x0e \x01(\x05\x12\x11\n\tno_tricks\x18\x0f \x01(\x05*O\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PASS\x10\x01\x12\x0e\n\nPHASE_PLAY\x10\x02\x12\x0f\n\x0bPHASE_ENDED\x10\x03*y\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44IRECTION_LEFT\x10\x01\x12\x14\n\x10\x44IRECTION_ACROSS\x10\x02\x12\x13\n\x0f\x44IRECTION_RIGHT\x10\x03\x12\x12\n\x0e\x44IRECTION_NONE\x10\x04*=\n\x04Ties\x12\x14\n\x10TIES_UNSPECIFIED\x10\x00\x12\r\n\tTIES_DRAW\x10\x01\x12\x10\n\x0cTIES_PLAY_ON\x10\x02*x\n\x0bQueenForced\x12\x1c\n\x18QUEEN_FORCED_UNSPECIFIED\x10\x00\x12\x16\n\x12QUEEN_FORCED_NEVER\x10\x01\x12\x17\n\x13QUEEN_FORCED_ALWAYS\x10\x02\x12\x1a\n\x16QUEEN_FORCED_WHEN_SAFE\x10\x03*[\n\x04Moon\x12\x14\n\x10MOON_UNSPECIFIED\x10\x00\x12\x13\n\x0fMOON_OTHERS_ADD\x10\x01\x12\x1a\n\x16MOON_SHOOTER_SUBTRACTS\x10\x02\x12\x0c\n\x08MOON_OFF\x10\x03\x32\x87\x01\n\nBotService\x12:\n\x05Start\x12\x17.hearts.v1.StartRequest\x1a\x18.hearts.v1.StartResponse\x12=\n\x06\x44\x65\x63ide\x12\x18.hearts.v1.DecideRequest\x1a\x19.hearts.v1.DecideResponse2U\n\x10\x42otStreamService\x12\x41\n\x06\x44\x65\x63ide\x12\x18.hearts.v1.DecideRequest\x1a\x19.hearts.v1.DecideResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13hearts/v1/bot.proto\x12\thearts.v1\"w\n\x0cStartRequest\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x1f\n\x05rules\x18\x02 \x01(\x0b\x32\x10.hearts.v1.Rules\x12,\n\x0ctime_control\x18\x03 \x01(\x0b\x32\x16.hearts.v1.TimeControl\"q\n\rStartResponse\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x19\n\x11wants_ended_hands\x18\x02 \x01(\x08\x12\x0f\n\x07streams\x18\x03 \x01(\x08\x12\x1a\n\x12wants_packed_views\x18\x04 \x01(\x08\">\n\x0bTimeControl\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\xb2\x01\n\rDecideRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.hearts.v1.View\x12$\n\x0b\x65nded_hands\x18\x02 \x03(\x0b\x32\x0f.hearts.v1.View\x12\x13\n\x0b\x65nded_games\x18\x03 \x03(\r\x12\x14\n\x0c\x62\x61nk_seconds\x18\x04 \x01(\x01\x12\x14\n\x0cpacked_views\x18\x05 \x01(\x0c\x12\x1a\n\x12packed_ended_hands\x18\x06 \x01(\x0c\"\xe8\x01\n\x0e\x44\x65\x63ideResponse\x12\r\n\x05moves\x18\x01 \x03(\t\x12\x35\n\x06\x65rrors\x18\x02 \x03(\x0b\x32%.hearts.v1.DecideResponse.ErrorsEntry\x12\x33\n\x05notes\x18\x03 \x03(\x0b\x32$.hearts.v1.DecideResponse.NotesEntry\x1a-\n\x0b\x45rrorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x02\n\x04View\x12\x0c\n\x04game\x18\x01 \x01(\x07\x12\x0c\n\x04seed\x18\x02 \x01(\x07\x12\x1f\n\x05phase\x18\x03 \x01(\x0e\x32\x10.hearts.v1.Phase\x12\x0c\n\x04seat\x18\x04 \x01(\x07\x12\x13\n\x0bhand_number\x18\x05 \x01(\x07\x12\'\n\tdirection\x18\x06 \x01(\x0e\x32\x14.hearts.v1.Direction\x12\x0c\n\x04hand\x18\x07 \x01(\t\x12\r\n\x05legal\x18\x08 \x01(\t\x12\r\n\x05plays\x18\t \x01(\t\x12\x11\n\tplayed_by\x18\n \x03(\r\x12\x0e\n\x06passed\x18\x0b \x01(\t\x12\x10\n\x08received\x18\x0c \x01(\t\x12\x0e\n\x06points\x18\r \x03(\x0f\x12\x0e\n\x06scores\x18\x0e \x03(\x0f\"\xa9\x03\n\x05Rules\x12\x11\n\tend_score\x18\x01 \x01(\x05\x12\x11\n\tmax_hands\x18\x02 \x01(\r\x12\x1d\n\x04ties\x18\x03 \x01(\x0e\x32\x0f.hearts.v1.Ties\x12%\n\x07passing\x18\x04 \x03(\x0e\x32\x14.hearts.v1.Direction\x12\x12\n\nunpassable\x18\x05 \x01(\t\x12\x16\n\x0e\x61ny_club_opens\x18\x06 \x01(\x08\x12\x1d\n\x15points_on_first_trick\x18\x07 \x01(\x08\x12\x19\n\x11must_break_hearts\x18\x08 \x01(\x08\x12\x1b\n\x13queen_breaks_hearts\x18\t \x01(\x08\x12\x1f\n\x17hearts_instead_of_queen\x18\n \x01(\x08\x12\x16\n\x0emay_lead_queen\x18\x0b \x01(\x08\x12,\n\x0cqueen_forced\x18\x0c \x01(\x0e\x32\x16.hearts.v1.QueenForced\x12\x1d\n\x04moon\x18\r \x01(\x0e\x32\x0f.hearts.v1.Moon\x12\x18\n\x10jack_of_diamonds\x18\x0e \x01(\x05\x12\x11\n\tno_tricks\x18\x0f \x01(\x05*O\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PASS\x10\x01\x12\x0e\n\nPHASE_PLAY\x10\x02\x12\x0f\n\x0bPHASE_ENDED\x10\x03*y\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44IRECTION_LEFT\x10\x01\x12\x14\n\x10\x44IRECTION_ACROSS\x10\x02\x12\x13\n\x0f\x44IRECTION_RIGHT\x10\x03\x12\x12\n\x0e\x44IRECTION_NONE\x10\x04*=\n\x04Ties\x12\x14\n\x10TIES_UNSPECIFIED\x10\x00\x12\r\n\tTIES_DRAW\x10\x01\x12\x10\n\x0cTIES_PLAY_ON\x10\x02*x\n\x0bQueenForced\x12\x1c\n\x18QUEEN_FORCED_UNSPECIFIED\x10\x00\x12\x16\n\x12QUEEN_FORCED_NEVER\x10\x01\x12\x17\n\x13QUEEN_FORCED_ALWAYS\x10\x02\x12\x1a\n\x16QUEEN_FORCED_WHEN_SAFE\x10\x03*[\n\x04Moon\x12\x14\n\x10MOON_UNSPECIFIED\x10\x00\x12\x13\n\x0fMOON_OTHERS_ADD\x10\x01\x12\x1a\n\x16MOON_SHOOTER_SUBTRACTS\x10\x02\x12\x0c\n\x08MOON_OFF\x10\x03\x32\x87\x01\n\nBotService\x12:\n\x05Start\x12\x17.hearts.v1.StartRequest\x1a\x18.hearts.v1.StartResponse\x12=\n\x06\x44\x65\x63ide\x12\x18.hearts.v1.DecideRequest\x1a\x19.hearts.v1.DecideResponse2U\n\x10\x42otStreamService\x12\x41\n\x06\x44\x65\x63ide\x12\x18.hearts.v1.DecideRequest\x1a\x19.hearts.v1.DecideResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,36 +35,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DECIDERESPONSE_ERRORSENTRY']._serialized_options = b'8\001'
   _globals['_DECIDERESPONSE_NOTESENTRY']._loaded_options = None
   _globals['_DECIDERESPONSE_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_PHASE']._serialized_start=1375
-  _globals['_PHASE']._serialized_end=1454
-  _globals['_DIRECTION']._serialized_start=1456
-  _globals['_DIRECTION']._serialized_end=1577
-  _globals['_TIES']._serialized_start=1579
-  _globals['_TIES']._serialized_end=1640
-  _globals['_QUEENFORCED']._serialized_start=1642
-  _globals['_QUEENFORCED']._serialized_end=1762
-  _globals['_MOON']._serialized_start=1764
-  _globals['_MOON']._serialized_end=1855
+  _globals['_PHASE']._serialized_start=1453
+  _globals['_PHASE']._serialized_end=1532
+  _globals['_DIRECTION']._serialized_start=1534
+  _globals['_DIRECTION']._serialized_end=1655
+  _globals['_TIES']._serialized_start=1657
+  _globals['_TIES']._serialized_end=1718
+  _globals['_QUEENFORCED']._serialized_start=1720
+  _globals['_QUEENFORCED']._serialized_end=1840
+  _globals['_MOON']._serialized_start=1842
+  _globals['_MOON']._serialized_end=1933
   _globals['_STARTREQUEST']._serialized_start=34
   _globals['_STARTREQUEST']._serialized_end=153
   _globals['_STARTRESPONSE']._serialized_start=155
-  _globals['_STARTRESPONSE']._serialized_end=240
-  _globals['_TIMECONTROL']._serialized_start=242
-  _globals['_TIMECONTROL']._serialized_end=304
-  _globals['_DECIDEREQUEST']._serialized_start=307
-  _globals['_DECIDEREQUEST']._serialized_end=435
-  _globals['_DECIDERESPONSE']._serialized_start=438
-  _globals['_DECIDERESPONSE']._serialized_end=670
-  _globals['_DECIDERESPONSE_ERRORSENTRY']._serialized_start=579
-  _globals['_DECIDERESPONSE_ERRORSENTRY']._serialized_end=624
-  _globals['_DECIDERESPONSE_NOTESENTRY']._serialized_start=626
-  _globals['_DECIDERESPONSE_NOTESENTRY']._serialized_end=670
-  _globals['_VIEW']._serialized_start=673
-  _globals['_VIEW']._serialized_end=945
-  _globals['_RULES']._serialized_start=948
-  _globals['_RULES']._serialized_end=1373
-  _globals['_BOTSERVICE']._serialized_start=1858
-  _globals['_BOTSERVICE']._serialized_end=1993
-  _globals['_BOTSTREAMSERVICE']._serialized_start=1995
-  _globals['_BOTSTREAMSERVICE']._serialized_end=2080
+  _globals['_STARTRESPONSE']._serialized_end=268
+  _globals['_TIMECONTROL']._serialized_start=270
+  _globals['_TIMECONTROL']._serialized_end=332
+  _globals['_DECIDEREQUEST']._serialized_start=335
+  _globals['_DECIDEREQUEST']._serialized_end=513
+  _globals['_DECIDERESPONSE']._serialized_start=516
+  _globals['_DECIDERESPONSE']._serialized_end=748
+  _globals['_DECIDERESPONSE_ERRORSENTRY']._serialized_start=657
+  _globals['_DECIDERESPONSE_ERRORSENTRY']._serialized_end=702
+  _globals['_DECIDERESPONSE_NOTESENTRY']._serialized_start=704
+  _globals['_DECIDERESPONSE_NOTESENTRY']._serialized_end=748
+  _globals['_VIEW']._serialized_start=751
+  _globals['_VIEW']._serialized_end=1023
+  _globals['_RULES']._serialized_start=1026
+  _globals['_RULES']._serialized_end=1451
+  _globals['_BOTSERVICE']._serialized_start=1936
+  _globals['_BOTSERVICE']._serialized_end=2071
+  _globals['_BOTSTREAMSERVICE']._serialized_start=2073
+  _globals['_BOTSTREAMSERVICE']._serialized_end=2158
 # @@protoc_insertion_point(module_scope)

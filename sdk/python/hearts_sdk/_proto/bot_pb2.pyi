@@ -72,14 +72,16 @@ class StartRequest(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., time_control: _Optional[_Union[TimeControl, _Mapping]] = ...) -> None: ...
 
 class StartResponse(_message.Message):
-    __slots__ = ("protocol_version", "wants_ended_hands", "streams")
+    __slots__ = ("protocol_version", "wants_ended_hands", "streams", "wants_packed_views")
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     WANTS_ENDED_HANDS_FIELD_NUMBER: _ClassVar[int]
     STREAMS_FIELD_NUMBER: _ClassVar[int]
+    WANTS_PACKED_VIEWS_FIELD_NUMBER: _ClassVar[int]
     protocol_version: int
     wants_ended_hands: bool
     streams: bool
-    def __init__(self, protocol_version: _Optional[int] = ..., wants_ended_hands: bool = ..., streams: bool = ...) -> None: ...
+    wants_packed_views: bool
+    def __init__(self, protocol_version: _Optional[int] = ..., wants_ended_hands: bool = ..., streams: bool = ..., wants_packed_views: bool = ...) -> None: ...
 
 class TimeControl(_message.Message):
     __slots__ = ("allowance_seconds", "bank_seconds")
@@ -90,16 +92,20 @@ class TimeControl(_message.Message):
     def __init__(self, allowance_seconds: _Optional[float] = ..., bank_seconds: _Optional[float] = ...) -> None: ...
 
 class DecideRequest(_message.Message):
-    __slots__ = ("views", "ended_hands", "ended_games", "bank_seconds")
+    __slots__ = ("views", "ended_hands", "ended_games", "bank_seconds", "packed_views", "packed_ended_hands")
     VIEWS_FIELD_NUMBER: _ClassVar[int]
     ENDED_HANDS_FIELD_NUMBER: _ClassVar[int]
     ENDED_GAMES_FIELD_NUMBER: _ClassVar[int]
     BANK_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_VIEWS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_ENDED_HANDS_FIELD_NUMBER: _ClassVar[int]
     views: _containers.RepeatedCompositeFieldContainer[View]
     ended_hands: _containers.RepeatedCompositeFieldContainer[View]
     ended_games: _containers.RepeatedScalarFieldContainer[int]
     bank_seconds: float
-    def __init__(self, views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., ended_hands: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., ended_games: _Optional[_Iterable[int]] = ..., bank_seconds: _Optional[float] = ...) -> None: ...
+    packed_views: bytes
+    packed_ended_hands: bytes
+    def __init__(self, views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., ended_hands: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., ended_games: _Optional[_Iterable[int]] = ..., bank_seconds: _Optional[float] = ..., packed_views: _Optional[bytes] = ..., packed_ended_hands: _Optional[bytes] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("moves", "errors", "notes")
