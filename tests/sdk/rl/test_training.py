@@ -7,11 +7,15 @@ import pytest
 from hearts_sdk.rl import VectorEnv
 from hearts_sdk.rl.network import Network, load_network
 from hearts_sdk.rl.training import __main__ as command
+from hearts_sdk.rl.training import run as runs
+from hearts_sdk.rl.training.critic import judge
 from hearts_sdk.rl.training.lineups import CAREFUL, DUCKING, LEARNER, RANDOM, advance, draw_lineups
 from hearts_sdk.rl.training.run import Run
 from hearts_sdk.rl.training.self_play import play_hand
 from hearts_sdk.rl.training.soap import Soap
 from hearts_sdk.rules import penalty_points
+
+READ_FEATURES = "suit", "table", "card", "critic_secrets"
 
 
 def self_play(run):
@@ -72,8 +76,27 @@ def test_saved_weights_can_start_a_run(tmp_path):
     loaded = load_network(tmp_path / "w.npz")
     other = Run(2, tables=1, start=loaded)
     assert np.array_equal(other.network.weights["trunk"], run.network.weights["trunk"])
-    with pytest.raises(ValueError, match="other layers"):
+    with pytest.raises(ValueError, match="other or wider layers"):
         Run(2, tables=1, start=Network({"trunk": np.zeros(1)}))
+
+
+def test_narrower_weights_start_a_run_that_plays_as_they_did(monkeypatch):
+    with monkeypatch.context() as patch:
+        narrow = {
+            name: (inputs if name in READ_FEATURES else inputs // 2, max(1, outputs // 2), biased)
+            for name, (inputs, outputs, biased) in runs._LAYERS.items()
+        }
+        patch.setattr(runs, "_LAYERS", narrow)
+        small = Run(1, tables=5)
+    wide = Run(2, tables=5, start=small.network)
+    assert wide.network.weights["trunk"].size == 4 * small.network.weights["trunk"].size
+    seen = self_play(small)[0][:2]
+    for before, after in zip(judge(small.network, *seen), judge(wide.network, *seen), strict=True):
+        assert after == pytest.approx(before, abs=1e-5)
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "_LAYERS", narrow)
+        with pytest.raises(ValueError, match="wider layers"):
+            Run(3, tables=1, start=wide.network)
 
 
 def test_weights_for_another_encoding_are_refused(tmp_path):

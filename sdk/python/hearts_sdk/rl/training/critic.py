@@ -11,7 +11,7 @@ from hearts_sdk.cards import ALL_CARDS, ALL_CLUBS, ALL_SPADES
 from hearts_sdk.rl.bits import above, below, highest, lowest, size
 from hearts_sdk.rl.clues import SUITS
 from hearts_sdk.rl.compiling import inner, kernel
-from hearts_sdk.rl.features import put
+from hearts_sdk.rl.features import Features, put
 from hearts_sdk.rl.network import Network
 from hearts_sdk.rl.players import careful_card
 from hearts_sdk.rl.tables import Array, Table, move
@@ -22,11 +22,18 @@ SECRET_FEATURES = 128
 POINTS_PER_UNIT = 8.0  # rewards are divided by this, to lie near 1
 
 
-def value(network: Network, trunk: Any, secrets: Any) -> Any:
-    """The reward that the seat in turn can expect from this hand."""
-    both = network.layer("critic_trunk", trunk, network.layer("critic_secrets", secrets))
+def judge(network: Network, features: Features, secrets: Array) -> tuple[Any, Any]:
+    """Each card's score, and the reward that each seat can expect beyond `secrets[:, 0]`."""
+    scores, trunk = network.forward(Features(*map(_padded, features)))
+    both = network.layer("critic_trunk", trunk, network.layer("critic_secrets", _padded(secrets)))
     hidden = network.relu(network.layer("critic_head", network.relu(both)))
-    return network.layer("critic_value", hidden)[:, 0] + secrets[:, 0]
+    return scores[: len(features.cards)], network.layer("critic_value", hidden)[: len(secrets), 0]
+
+
+def _padded(rows: Array) -> Array:
+    """One of few lengths, since PyTorch compiles a bfloat16 product anew for each shape."""
+    step = max(16, 1 << len(rows).bit_length() >> 5)
+    return np.concatenate([rows, np.zeros((-len(rows) % step, *rows.shape[1:]), rows.dtype)])
 
 
 @kernel

@@ -16,7 +16,7 @@ from hearts_sdk.settings import PRESETS, STANDARD, Moon, QueenForced, Rules
 LEARNER, PAST, DUCKING, CAREFUL, RANDOM = range(5)
 
 # How often the learner meets each kind of opponent; LEARNER stands for pure self-play.
-_OPPONENTS = {LEARNER: 0.5, PAST: 0.1, DUCKING: 0.22, CAREFUL: 0.15, RANDOM: 0.03}
+_OPPONENTS = {LEARNER: 0.5, PAST: 0.17, DUCKING: 0.18, CAREFUL: 0.12, RANDOM: 0.03}
 
 VARIANTS = [
     *[STANDARD] * 41,

@@ -17,8 +17,8 @@ from hearts_sdk.rl.training.self_play import play_hand
 from hearts_sdk.rl.training.soap import Soap
 from hearts_sdk.rl.vector import VectorEnv
 
-TABLES = 500
-_SUIT, _WIDE, _TRUNK, _CARD, _HEAD, _CRITIC = 48, 160, 128, 64, 32, 96
+TABLES = 1000
+_SUIT, _WIDE, _TRUNK, _CARD, _HEAD, _CRITIC = 64, 256, 192, 96, 64, 160
 # Inputs, outputs, and whether it has a bias: a layer that is added to another has none.
 _LAYERS = {
     "suit": (SUIT_FEATURES, _SUIT, True),
@@ -35,12 +35,12 @@ _LAYERS = {
     "critic_head": (_CRITIC, _HEAD, True),
     "critic_value": (_HEAD, 1, True),
 }
-_HANDS_PER_PAST_VERSION, _PAST_VERSIONS = 100_000, 16
-_DECISIONS_PER_STEP = 2048
+_HANDS_PER_PAST_VERSION, _PAST_VERSIONS = 250_000, 24
+_DECISIONS_PER_STEP = 4096
 _WEIGHT_DECAY = 0.05
 # Each of these is steady for the first part of a run, and then moves evenly to its second value.
 _STEADY_PART = 0.35
-_LEARNING_RATE, _ENTROPY_BONUS = (2.5e-3, 0.0), (0.016, 0.003)
+_LEARNING_RATE, _ENTROPY_BONUS = (1.8e-3, 0.0), (0.016, 0.003)
 
 
 def new_network(rng: np.random.Generator) -> Network:
@@ -53,6 +53,21 @@ def new_network(rng: np.random.Generator) -> Network:
     return Network(weights)
 
 
+def take_over(network: Network, start: Network) -> None:
+    """Make `network` play as `start` does. Where it is wider, its extra units begin unheard."""
+    ours, theirs = network.weights, start.weights
+    if ours.keys() != theirs.keys() or any(
+        np.greater(theirs[name].shape, ours[name].shape).any() for name in ours
+    ):
+        raise ValueError("the weights to start from have other or wider layers than this network")
+    for name in ours:
+        blocks = SUITS if name == "suits" else 1  # its inputs are four suits' units end to end
+        new, old = (w[name].reshape(blocks, -1, w[name].shape[-1]) for w in (ours, theirs))
+        _, inputs, outputs = old.shape
+        new[:, :, :outputs] = 0
+        new[:, :inputs, :outputs] = old
+
+
 class Run:
     """All that a checkpoint holds, so that a resumed run goes on exactly as it would have."""
 
@@ -62,11 +77,7 @@ class Run:
         self.env = VectorEnv(tables, VARIANTS, seed)
         self.network = new_network(self.rng)
         if start:
-            shapes = {name: values.shape for name, values in self.network.weights.items()}
-            if shapes != {name: values.shape for name, values in start.weights.items()}:
-                raise ValueError("the weights to start from have other layers than this network")
-            for name, values in start.weights.items():
-                self.network.weights[name][:] = values
+            take_over(self.network, start)
         self.optimisers = {name: Soap(weights) for name, weights in self.network.weights.items()}
         self.past = [copy.deepcopy(self.network)]
 
@@ -75,7 +86,7 @@ class Run:
 
         `progress` is how much of the run is done, from 0 to 1.
         """
-        from hearts_sdk.rl.training.learning import gradients
+        from hearts_sdk.rl.training.learning import Twin, gradients
 
         rate, bonus = (
             float(np.interp(progress, (_STEADY_PART, 1), ends))
@@ -83,7 +94,8 @@ class Run:
         )
         rng, count = self.rng, len(self.env.tables)
         lineups, past = draw_lineups(count, rng), self.past[rng.integers(len(self.past))]
-        decisions, points = play_hand(self.env, lineups, self.network, past, rng)
+        players = Twin(self.network.weights), Twin(past.weights)
+        decisions, points = play_hand(self.env, lineups, *players, rng)
         order = rng.permutation(len(decisions.chosen))
         watched = defaultdict(list)
         for batch in np.array_split(order, max(1, round(len(order) / _DECISIONS_PER_STEP))):

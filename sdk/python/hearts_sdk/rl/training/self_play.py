@@ -12,7 +12,7 @@ from hearts_sdk.rl.features import Features, encode
 from hearts_sdk.rl.network import Network
 from hearts_sdk.rl.standing import expected_share, hands_left
 from hearts_sdk.rl.tables import Array, points_of, settle
-from hearts_sdk.rl.training.critic import POINTS_PER_UNIT, encode_secrets, value
+from hearts_sdk.rl.training.critic import POINTS_PER_UNIT, encode_secrets, judge
 from hearts_sdk.rl.training.lineups import LEARNER, PAST, advance
 from hearts_sdk.rl.vector import VectorEnv
 from hearts_sdk.rules import SEATS
@@ -65,14 +65,12 @@ def play_hand(
                 continue
             tables = env.tables.take(at)
             features = encode(tables, distinct_choices(tables))
-            scores, trunk = network.forward(features)
+            secrets = encode_secrets(tables, lineups[at])
+            scores, to_come = map(np.asarray, judge(network, features, secrets))
             cards[at], chosen, log_chances = _draw(scores, features, rng.random(len(at)))
             if player == LEARNER:
-                secrets = encode_secrets(tables, lineups[at])
                 features.positions[:] += count
-                steps.append(
-                    (*features, secrets, chosen, log_chances, value(network, trunk, secrets))
-                )
+                steps.append((*features, secrets, chosen, log_chances, secrets[:, 0] + to_come))
                 owners.append(at * SEATS + tables["turn"])
                 count += len(at)
     points, shares, game_over = _settle(env.tables)
