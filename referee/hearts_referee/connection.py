@@ -97,7 +97,7 @@ class Connection:
                     while True:
                         self._bot.stopwatch.tick()
                         self._line.tick()
-                        await trio.sleep(Stopwatch.TICK_SECONDS)
+                        await next_beat(Stopwatch.TICK_SECONDS)
                 finally:
                     self._line.close()
         self._ended.set()
@@ -187,6 +187,11 @@ class Connection:
         if error.too_slow:
             return _too_slow(limit)
         return Failure(Cause.ERROR, f"failed the call with {error.name}: {one_line(error.details)}")
+
+
+async def next_beat(seconds: float) -> None:
+    """Sleep until a multiple of `seconds`, so that a table's tasks wake together and so seldom."""
+    await trio.sleep_until((trio.current_time() // seconds + 1) * seconds)
 
 
 def _too_slow(limit: float) -> Failure:

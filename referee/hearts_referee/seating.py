@@ -19,8 +19,8 @@ from hearts_referee.tables import Tables
 from hearts_sdk.rules import PASS_SIZE, SEATS
 
 # Games in flight are sized so that one decision in each, from each bot, takes this long. A game
-# then lasts about a minute at most, and a slow bot's calls about a quarter of a second.
-_ROUND_SECONDS = 0.5
+# then lasts about two minutes at most, and a thinking bot's calls dwarf what they cost to make.
+_ROUND_SECONDS = 1.0
 # Scoring and dealing cost much the same for one hand as for a hundred, so hands that are played out
 # wait until they are one in this many of the games in flight.
 _SCORED_TOGETHER = 16

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import trio
 
-from hearts_referee.connection import Connection
+from hearts_referee.connection import Connection, next_beat
 from hearts_referee.deal import Dealer
 from hearts_referee.interview import Echo, running
 from hearts_referee.outcome import Outcome
@@ -74,7 +74,7 @@ class _Table:
 
     async def _keep_reporting(self) -> None:
         while True:
-            await trio.sleep(_REPORT_SECONDS)
+            await next_beat(_REPORT_SECONDS)
             if self._players:
                 self._send_report()
 
