@@ -25,7 +25,7 @@ _BLACKBOARD = re.compile(
 )
 _MOODLE = re.compile(r"(?P<student>.+_\d+)_assignsubmission_[a-z]+_(?P<file>.+)")
 _MOODLE_ENDING = re.compile(r"_assignsubmission_\w*$")
-_ENDING = re.compile(r"(\.tar)?\.\w{1,6}$", re.IGNORECASE)
+_ENDING = re.compile(r"(\.py\.txt|(\.tar)?\.\w{1,6})$", re.IGNORECASE)
 # The system's own lists, and the teacher's marks.
 _NOT_HANDED_IN = re.compile(r"\..*|index\.html?|submission_metadata\.yml|.*\.(csv|xlsx)", re.I)
 
@@ -112,7 +112,8 @@ def _by_student(entries: list[_Entry]) -> list[HandIn]:
     found = []
     for stem, namesakes in plain.items():
         # A report beside a bot is nobody else's submission.
-        own = list(filter(_may_be_a_bot, namesakes)) or namesakes[:1]
+        renamed = [each for each in namesakes if each[0].lower().endswith(".py.txt")]
+        own = list(filter(_may_be_a_bot, namesakes)) or (renamed or namesakes)[:1]
         for name, _, read in own:
             student = stem if len(own) == 1 else name
             found.append(HandIn(student, plain_name(student), read))

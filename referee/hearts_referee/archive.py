@@ -30,6 +30,7 @@ from hearts_referee.archive_reader import (
     clean_path,
     plain_path,
     read_archive,
+    refuse_flaws,
     same_content,
     shown,
 )
@@ -69,7 +70,7 @@ def unpack_bot(file: Path, name: str, folder: Path, limits: ArchiveLimits = LIMI
     Nothing is run. On `UnusableBotError` or `HostError`, nothing is left behind.
     """
     own = PurePosixPath(plain_path(name).replace("\0", "")).name[-60:]
-    if own.lower().endswith(".py"):
+    if own.lower().endswith((".py", ".py.txt")):
         check_packed_size(file, own, limits)
         return assemble_bot({PurePosixPath(own): file}, own, folder, limits)
     return assemble_bot(file, own or "the upload", folder, limits)
@@ -122,6 +123,7 @@ def _assemble(
     for _ in range(_MOST_WRAPPINGS + 1):
         if isinstance(handed_in, Path):
             handed_in = read_archive(handed_in, name, Path(tempfile.mkdtemp(dir=scratch)), limits)
+        refuse_flaws(handed_in, name)
         files = _own_files(handed_in, name)
         inner = _ending_in(files, ARCHIVE_ENDINGS) or _ending_in(files, _NEAR_MISSES)[:1]
         if start := _starting_file(files, name, has_inner=bool(inner)):
@@ -144,12 +146,17 @@ def _own_files(files: Files, name: str) -> dict[PurePosixPath, Path]:
         for mark in ENVIRONMENT_MARKS
         if mark in path.parts[1:]
     }
-    return {
+    own = {
         clean_path(str(path), name): _follow(path, files, name)
         for path in sorted(files, key=str)
         if not any(map(is_left_out, path.parts))
         and not any(path.parts[:depth] in environments for depth in range(1, len(path.parts)))
     }
+    if _ending_in(own, (".py", MANIFEST, f"{MANIFEST}.txt", *ARCHIVE_ENDINGS)):
+        return own
+    # Notepad adds .txt, and so do systems that refuse to take or send a script.
+    renamed = set(_ending_in(own, (".py.txt",)))
+    return {path.with_suffix("") if path in renamed else path: file for path, file in own.items()}
 
 
 def _follow(path: PurePosixPath, files: Files, name: str) -> Path:

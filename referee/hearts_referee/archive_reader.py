@@ -33,6 +33,7 @@ _CHUNK = 1 << 20
 _MOST_HEADER_BYTES = 128 << 10  # for one file of a tar, with its extended attributes
 _INDEX_BYTES_A_FILE = 400  # in a zip; about 150 is usual
 _LONGEST_PART, _LONGEST_PATH, _DEEPEST = 255, 800, 40  # so that every system can hold the path
+_STARTS_OUTSIDE = re.compile(r"/|\.\.(/|$)|[A-Za-z]:/")
 _OTHER_FORMATS = {
     b"Rar!": "a RAR archive",
     b"7z\xbc\xaf": "a 7-Zip archive",
@@ -63,8 +64,15 @@ class Link:
     """From the folder that the link is in."""
 
 
-Content = Path | Link | None
-"""The file that holds the bytes, a link, or None for a device or a pipe."""
+@dataclass(frozen=True)
+class Flaw:
+    """Why one entry cannot be read. It refuses its own bot, and no other in a class's archive."""
+
+    problem: str
+
+
+Content = Path | Link | Flaw | None
+"""The file that holds the bytes, a link, a flaw, or None for a device or a pipe."""
 Files = dict[PurePosixPath, Content]
 
 
@@ -73,6 +81,7 @@ class RefusalError(UnusableBotError):
 
     def __init__(self, name: object, problem: str = "") -> None:
         super().__init__(f"{shown(name)} {problem}" if problem else name)
+        self.problem = problem
 
 
 def shown(name: object) -> str:
@@ -111,7 +120,7 @@ def read_archive(file: Path, name: str, scratch: Path, limits: ArchiveLimits) ->
     with file.open("rb") as raw:
         start = raw.read(512)
         raw.seek(0)
-        if start.startswith(b"PK"):
+        if is_zip := start.startswith(b"PK"):
             members = _zip_members(raw, Allowance(name, limits))
         elif start.startswith(b"\x1f\x8b"):
             members = _tar_members(gzip.GzipFile(fileobj=raw), Allowance(name, limits))
@@ -119,7 +128,16 @@ def read_archive(file: Path, name: str, scratch: Path, limits: ArchiveLimits) ->
             members = _tar_members(raw, Allowance(name, limits))
         else:
             raise _not_an_archive(name, start)
-        return _keep(members, name, scratch, time.monotonic() + limits.seconds)
+        files = _keep(members, name, scratch, time.monotonic() + limits.seconds, is_zip)
+    if all(isinstance(content, Flaw) for content in files.values()):
+        refuse_flaws(files, name)  # such as a password on the whole of it
+    return files
+
+
+def refuse_flaws(files: Files, name: str) -> None:
+    for content in files.values():
+        if isinstance(content, Flaw):
+            raise RefusalError(name, content.problem)
 
 
 def check_packed_size(file: Path, name: str, limits: ArchiveLimits) -> None:
@@ -141,7 +159,7 @@ def read_folder(folder: Path, name: str, limits: ArchiveLimits) -> Files:
                 waiting.append(path)
             else:
                 allowance.take(status.st_size)
-                _add(files, own, content_of(path), name)
+                _add(files, own, content_of(path))
     return files
 
 
@@ -162,10 +180,13 @@ def _not_an_archive(name: str, start: bytes) -> RefusalError:
     )
 
 
-_Member = tuple[str, Callable[[int], bytes] | Link | None]
+_Read = Callable[[int], bytes]
+_Member = tuple[str, _Read | Link | Flaw | None]
 
 
-def _keep(members: Iterator[_Member], name: str, scratch: Path, deadline: float) -> Files:
+def _keep(
+    members: Iterator[_Member], name: str, scratch: Path, deadline: float, is_zip: bool
+) -> Files:
     files: Files = {}
     while True:
         with _reading(name):
@@ -174,20 +195,43 @@ def _keep(members: Iterator[_Member], name: str, scratch: Path, deadline: float)
             return files
         if time.monotonic() > deadline:
             raise RefusalError(name, "takes too long to unpack.")
-        path, read = clean_path(member[0], name), member[1]
-        if member[0].endswith(("/", "\\")) or not path.parts:
+        text, read = member
+        path, flaw = _place(text, name)
+        if flaw:
+            files[path] = flaw
+        elif text.endswith(("/", "\\")) or not path.parts:
             continue
-        if not callable(read):
-            _add(files, path, read, name)
-            continue
-        content = scratch / f"{len(files)}{'-again' * (path in files)}"
-        with content.open("wb") as kept:
-            while True:
-                with _reading(name):  # and not the writing, which only the host can fail
-                    data = read(_CHUNK)
-                if not kept.write(data):
-                    break
-        _add(files, path, content, name)
+        elif not callable(read):
+            _add(files, path, read)
+        else:
+            content = scratch / f"{len(files)}{'-again' * (path in files)}"
+            try:
+                _save(read, content, name)
+                _add(files, path, content)
+            except RefusalError as error:
+                if not is_zip:
+                    raise  # a tar is one stream, so nothing after the damage can be trusted
+                files[path] = Flaw(error.problem)
+
+
+def _place(text: str, name: str) -> tuple[PurePosixPath, Flaw | None]:
+    """A flawed path is good only for telling whose it is."""
+    try:
+        return clean_path(text, name), None
+    except RefusalError as error:
+        path = PurePosixPath(plain_path(text[: 2 * _LONGEST_PATH]))
+        if _STARTS_OUTSIDE.match(str(path)) or not path.parts:
+            raise  # it is in nobody's folder
+        return PurePosixPath(*path.parts[:_DEEPEST]), Flaw(error.problem)
+
+
+def _save(read: _Read, content: Path, name: str) -> None:
+    with content.open("wb") as kept:
+        while True:
+            with _reading(name):  # and not the writing, which only the host can fail
+                data = read(_CHUNK)
+            if not kept.write(data):
+                return
 
 
 @contextmanager
@@ -195,13 +239,16 @@ def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        problem = f"is damaged or cut short ({shown(error)}). Pack it again."
-        raise RefusalError(name, problem) from None
+        raise RefusalError(name, _damaged(error)) from None
 
 
-def _add(files: Files, path: PurePosixPath, content: Content, name: str) -> None:
+def _damaged(error: Exception) -> str:
+    return f"is damaged or cut short ({shown(error)}). Pack it again."
+
+
+def _add(files: Files, path: PurePosixPath, content: Content) -> None:
     if not same_content(files.setdefault(path, content), content):
-        raise RefusalError(name, f"holds two different files named {shown(path)}.")
+        files[path] = Flaw(f"holds two different files named {shown(path)}.")
 
 
 def same_content(one: Content, other: Content) -> bool:
@@ -221,7 +268,7 @@ def clean_path(text: str, name: str) -> PurePosixPath:
     path = PurePosixPath(plain_path(text[: 2 * _LONGEST_PATH]))
     if text in ("/", "\\"):  # Dropbox lists the archive's own top
         return PurePosixPath()
-    if path.is_absolute() or ".." in path.parts or re.match("[A-Za-z]:/", str(path)):
+    if _STARTS_OUTSIDE.match(str(path)) or ".." in path.parts:
         raise RefusalError(name, f"holds a path that leads outside it: {shown(text)}")
     sizes = [len(os.fsencode(part)) for part in path.parts] or [0]
     too_long = max(len(text), sum(sizes)) > _LONGEST_PATH or max(sizes) > _LONGEST_PART
@@ -251,28 +298,33 @@ class _Metered(io.RawIOBase):
 
 
 def _zip_members(raw: IO[bytes], allowance: Allowance) -> Iterator[_Member]:
-    name, limits = allowance.name, allowance.limits
+    limits = allowance.limits
     metered = _Metered(raw, _CHUNK + limits.files * _INDEX_BYTES_A_FILE, allowance.too_many())
     with zipfile.ZipFile(metered) as archive:
         metered.left = 2 * (limits.packed_bytes + limits.unpacked_bytes)
         for info in archive.infolist():
-            clean_path(_zip_name(info), name)
             if not info.filename.endswith(("/", "\\")):
                 allowance.take(info.file_size)  # zipfile reads no more, and then checks the sum
-            if info.flag_bits & 1:
-                raise RefusalError(name, "is encrypted. Pack it again with no password.")
-            # zipfile inflates the other methods in one piece, however large.
-            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise RefusalError(name, "uses a rare compression. Pack it again with Deflate.")
         for info in archive.infolist():
-            kind = stat.S_IFMT(info.external_attr >> 16)
+            for content in _zip_content(archive, info):
+                yield _zip_name(info), content
+
+
+def _zip_content(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[_Read | Link | Flaw]:
+    """Holds the entry open while it is read. A folder yields nothing."""
+    kind = stat.S_IFMT(info.external_attr >> 16)
+    if info.flag_bits & 1:
+        yield Flaw("is encrypted. Pack it again with no password.")
+    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile inflates the other methods in one piece, however large.
+        yield Flaw("uses a rare compression. Pack it again with Deflate.")
+    elif kind != stat.S_IFDIR and not info.external_attr & stat.FILE_ATTRIBUTE_DIRECTORY:
+        try:
             with archive.open(info) as content:
-                if kind == stat.S_IFLNK:
-                    yield _zip_name(info), Link(os.fsdecode(content.read(_LONGEST_PATH)))
-                elif (
-                    kind != stat.S_IFDIR and not info.external_attr & stat.FILE_ATTRIBUTE_DIRECTORY
-                ):
-                    yield _zip_name(info), content.read
+                is_link = kind == stat.S_IFLNK
+                yield Link(os.fsdecode(content.read(_LONGEST_PATH))) if is_link else content.read
+        except _DAMAGE as error:
+            yield Flaw(_damaged(error))
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -298,7 +350,7 @@ def _tar_members(raw: IO[bytes] | gzip.GzipFile, allowance: Allowance) -> Iterat
             elif info.issym():
                 yield info.name, Link(info.linkname)
             elif info.islnk():  # named from the top of the archive
-                depth = len(clean_path(info.name, allowance.name).parts) - 1
+                depth = len(PurePosixPath(plain_path(info.name)).parts) - 1
                 yield info.name, Link(posixpath.join("../" * depth, info.linkname))
             else:
                 content = archive.extractfile(info) if info.isfile() else None

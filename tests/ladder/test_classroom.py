@@ -20,6 +20,8 @@ STAMP = "attempt_2030-01-0{}-10-00-00"
 EXPORT = {
     "alice.py": "",
     "bob.tar.gz": "",
+    "gus.pdf": "",
+    "gus.py.txt": "",
     "twice.py": "",
     "twice.zip": "",
     "Cara Díaz_4411_assignsubmission_file_/bot.py": "",
@@ -54,6 +56,7 @@ def test_each_student_is_found_however_the_course_system_names_files(tmp_path, a
     assert found == {
         "alice": ["alice.py"],
         "bob": ["bob.tar.gz"],
+        "gus": ["gus.py.txt"],
         "twice.py": ["twice.py"],
         "twice.zip": ["twice.zip"],
         "Cara Díaz_4411": ["bot.py"],
@@ -76,7 +79,7 @@ def enter(tmp_path, monkeypatch):
     monkeypatch.setattr(round_robin, "check_start", lambda *_: None)
     database = Database(tmp_path / "l.db")
 
-    def enter():
+    def enter(export=export):
         request = round_robin.Request(course_export=export, trust=True)
         with (
             ThreadPoolExecutor(1) as pool,
@@ -139,6 +142,43 @@ def test_odd_files_are_one_students_trouble_and_the_rest_stay_private(enter, tmp
     assert [row["name"] for row in standings(database)["refused"]] == ["ann", "fay_1"]
     with database.reading() as connection:
         assert "refused" not in published_standings(connection, 0)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_bad_entry_in_a_class_zip_refuses_only_its_student(enter, tmp_path):
+    with zipfile.ZipFile(export := tmp_path / "all.zip", "w") as archive:
+        for name in "ann", "ben", "cy", "di", "dots", "twice", "rare", "locked", "torn", "long":
+            archive.writestr(f"class/{name}/bot.py", f"# by {name}")
+        archive.writestr("class/dots/../ann/bot.py", "# not by ann")
+        archive.writestr("class/twice/bot.py", "# again")
+        archive.writestr("class/rare/data", "", zipfile.ZIP_BZIP2)
+        archive.writestr(f"class/long/{'x' * 300}", "")
+        archive.getinfo("class/locked/bot.py").flag_bits |= 1
+    export.write_bytes(export.read_bytes().replace(b"by torn", b"by t0rn"))
+    seated, reasons = enter(export)
+    assert seated == {"ann", "ben", "cy", "di"}
+    causes = {
+        "dots": "leads outside",
+        "twice": "two different files",
+        "rare": "rare compression",
+        "locked": "encrypted",
+        "torn": "damaged",
+        "long": "too long",
+    }
+    assert reasons.keys() == causes.keys()
+    assert all(cause in reasons[name] for name, cause in causes.items())
+    kept = {path.read_text() for path in (tmp_path / "l.db.bots").rglob("bot.py")}
+    assert kept == {f"# by {name}" for name in seated}
+
+
+@pytest.mark.parametrize(("stray", "flags", "cause"), [("../x", 0, "outside"), ("x", 1, "encrypt")])
+def test_a_flaw_that_is_no_one_students_refuses_the_class_zip(tmp_path, stray, flags, cause):
+    with zipfile.ZipFile(export := tmp_path / "all.zip", "w") as archive:
+        for name in "class/ann.py", "class/ben.py", stray:
+            archive.writestr(name, "")
+            archive.getinfo(name).flag_bits |= flags
+    with pytest.raises(UnusableBotError, match=f"all.zip .*{cause}"):
+        find_hand_ins(export, tmp_path)
 
 
 def test_a_class_is_rated_with_a_row_for_everyone(tmp_path):

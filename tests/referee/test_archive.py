@@ -100,6 +100,14 @@ def test_a_lone_python_file_needs_no_manifest(tmp_path):
     assert (alone.name, content_hash(alone.folder)) == ("Zoë bot", content_hash(packed.folder))
 
 
+def test_a_script_renamed_to_txt_is_the_bot_unless_there_is_another(tmp_path):
+    source = b"serve(Mine)\n"
+    plain, renamed = unpack(tmp_path, source, "gus.py"), unpack(tmp_path, source, "gus.py.txt")
+    assert content_hash(renamed.folder) == content_hash(plain.folder)
+    beside = unpack(tmp_path, zipped({"gus.py": source, "old.py.txt": source}))
+    assert (beside.folder / "old.py.txt").exists()
+
+
 def test_packing_and_unpacking_keeps_the_version(tmp_path):
     program = unpack(tmp_path, zipped(FILES))
     pack_bot(program, tmp_path / "packed.zip")
@@ -110,6 +118,7 @@ def test_packing_and_unpacking_keeps_the_version(tmp_path):
 REFUSED = {
     "dots": (zipped(FILES | {"../escaped": b""}), "leads outside"),
     "backslash dots": (zipped(FILES | {"a\\..\\..\\escaped": b""}), "leads outside"),
+    "dots in litter": (zipped(FILES | {"__MACOSX/../escaped": b""}), "leads outside"),
     "absolute": (tarred(FILES | {"/nonesuch/escaped": b""}), "leads outside"),
     "link": (tarred(FILES | {special("l", tarfile.SYMTYPE, "../upload"): b""}), "leads outside"),
     "hard link": (tarred(FILES | {special("l", tarfile.LNKTYPE, "../upload"): b""}), "outside"),
