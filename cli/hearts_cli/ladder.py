@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -20,10 +19,16 @@ app = typer.Typer(help="Rank bots in a round robin, with ratings.", no_args_is_h
 class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
+    EXCEL = "excel"
     MARKDOWN = "markdown"
 
 
-FormatName = Annotated[Format, typer.Option("--format", help="How to print the standings.")]
+FormatName = Annotated[
+    Format,
+    typer.Option(
+        "--format", help="How to print the standings. excel is CSV with a byte-order mark."
+    ),
+]
 
 
 @app.command()
@@ -138,18 +143,11 @@ def standings(
 @app.command()
 def export(db: options.Db = options.DEFAULT_DB) -> None:
     """Print the record of every finished game, as JSON Lines."""
+    from hearts_cli import ladder_report
     from hearts_ladder.database import open_ladder
-    from hearts_ladder.export import records
-    from hearts_referee.errors import HostError
 
     with open_ladder(db) as database:
-        try:
-            sys.stdout.buffer.writelines(records(database))
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise  # the reader has had enough, and Typer ends quietly
-        except OSError as error:
-            raise HostError(f"Cannot write the records: {error.strerror}.") from error
+        ladder_report.print_records(database)
 
 
 @app.command()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from typing import Annotated, Any
 
@@ -172,14 +171,15 @@ def reopen(db: options.Db = options.DEFAULT_DB) -> None:
 def final(
     db: options.Db = options.DEFAULT_DB,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the standings as CSV.")] = False,
+    excel: Annotated[bool, typer.Option("--excel", help="As CSV with a byte-order mark.")] = False,
     games: Annotated[
         bool, typer.Option("--records", help="Print its games instead, as JSON Lines.")
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Print the final's standings, which come from its own games alone."""
+    from hearts_cli.ladder_report import print_csv, print_records
     from hearts_ladder.database import open_ladder
-    from hearts_ladder.export import records
     from hearts_ladder.hosting.notices import read_final
     from hearts_ladder.schema import FINAL_STAGE
     from hearts_ladder.spreadsheet import standings_csv
@@ -193,11 +193,11 @@ def final(
         if not found.frozen:
             output.tell(f"Not over: {found.matches_played:,} of {found.matches:,} matches so far.")
         if games:
-            sys.stdout.buffer.writelines(records(database, FINAL_STAGE))
+            print_records(database, FINAL_STAGE)
         elif as_json:
             output.print_json(found.standings | {"frozen": found.frozen})
-        elif as_csv:
-            sys.stdout.write(standings_csv(found.standings["bots"]))
+        elif as_csv or excel:
+            print_csv(standings_csv(found.standings["bots"]), excel, "--excel")
         else:
             print(_final_table(found.standings["bots"]))
 

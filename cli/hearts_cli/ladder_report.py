@@ -1,4 +1,4 @@
-"""A ladder's standings as a table for the terminal, CSV or Markdown."""
+"""A ladder's standings as a table for the terminal, CSV or Markdown, and its records."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING
 from hearts_cli import output
 from hearts_cli.fault_report import Offender, consent_flags
 from hearts_ladder.database import Database
-from hearts_ladder.spreadsheet import as_csv, standings_csv
+from hearts_ladder.export import records
+from hearts_ladder.spreadsheet import as_csv, for_excel, standings_csv
 from hearts_ladder.standings import PROVISIONAL_UNDER, Standing, Standings, read_standings
+from hearts_referee.errors import HostError
 from hearts_referee.program import FILLER
 from hearts_referee.text import printable
 
@@ -34,11 +36,13 @@ def show(database: Database, style: str, as_json: bool, head_to_head: bool = Fal
         standings = read_standings(connection)
     if as_json:
         output.print_json(standings.as_json(head_to_head=head_to_head))
-    elif style == "csv" and head_to_head:
-        sys.stdout.write(as_csv(_head_to_head_csv(standings)))
-    elif style == "csv":
-        everyone = standings.as_json()
-        sys.stdout.write(standings_csv(everyone["bots"], everyone.get("refused", ())))
+    elif style in ("csv", "excel"):
+        if head_to_head:
+            text = as_csv(_head_to_head_csv(standings))
+        else:
+            everyone = standings.as_json()
+            text = standings_csv(everyone["bots"], everyone.get("refused", ()))
+        print_csv(text, style == "excel", "--format excel")
     else:
         parts = [] if head_to_head else [_standings_table(standings, style), _legend(standings)]
         if standings.refused and not head_to_head:
@@ -48,6 +52,26 @@ def show(database: Database, style: str, as_json: bool, head_to_head: bool = Fal
             parts.append(_head_to_head_table(standings, style))
             parts.append("How often the row's bot placed ahead of the column's, a tie as half.")
         print(printable("\n\n".join(parts)))
+
+
+def print_csv(text: str, excel: bool, option: str) -> None:
+    """Excel's mark is only for those who ask: a script would read it as part of the first name."""
+    if excel:
+        sys.stdout.buffer.write(for_excel(text))
+        return
+    sys.stdout.write(text)
+    if not text.isascii() and sys.stdout.seekable() and not sys.stdout.isatty():  # so, a file
+        output.tell(f"Excel would garble some letters in this file. For Excel, use {option}.")
+
+
+def print_records(database: Database, stage: str | None = None) -> None:
+    try:
+        sys.stdout.buffer.writelines(records(database, stage))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        raise HostError(f"Cannot write the records: {error.strerror}.") from error
 
 
 def _label(bot: Standing) -> str:

@@ -36,6 +36,11 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
+def for_excel(text: str) -> bytes:
+    """With a byte-order mark, without which Excel takes UTF-8 for the local code page."""
+    return text.encode("utf-8-sig")
+
+
 def _inert(cell: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
 

@@ -126,5 +126,6 @@ def test_a_backup_in_mid_play_restores_and_plays_a_final_that_exports(tmp_path):
     assert (final["frozen"], final["games"]) == (True, 24)
     assert len(ladder("final", "--records", "--db", place).splitlines()) == 24
     assert ",'=bot," in ladder("final", "--csv", "--db", place)
+    assert ladder("final", "--excel", "--db", place).startswith("\ufeffrank,")
     assert "=ann" in ladder("final", "--db", place)
     club.database.close()

@@ -1,3 +1,4 @@
+import codecs
 import csv
 import json
 
@@ -27,6 +28,19 @@ def test_names_stay_text_in_csv(ladder):
     assert {row["name"] for row in rows} == {"'=1+1", *NAMES[1:]}
     bots = json.loads(printed("standings", "--json"))["bots"]
     assert [float(row["rating"]) for row in rows] == [bot["rating"] for bot in bots]
+
+
+@pytest.mark.parametrize("more", [[], ["--head-to-head"]])
+def test_only_excel_gets_a_byte_order_mark(ladder, more):
+    def run(style, db):
+        return CliRunner().invoke(app, ["standings", "--format", style, "--db", db, *more])
+
+    new_ladder("accents.db", ["Díaz", "陈伟"])
+    plain, marked = run("csv", "accents.db"), run("excel", "accents.db")
+    assert plain.stdout.startswith(("rank,", "name,"))
+    assert marked.stdout_bytes == codecs.BOM_UTF8 + plain.stdout.encode()
+    assert "--format excel" in plain.stderr
+    assert marked.stderr == run("csv", "ladder.db").stderr == ""
 
 
 def test_names_stay_text_in_markdown(ladder):

@@ -22,7 +22,7 @@ from hearts_ladder.hosting.notices import (
 )
 from hearts_ladder.hosting.settings import Settings, read_settings
 from hearts_ladder.schema import ladder
-from hearts_ladder.spreadsheet import standings_csv
+from hearts_ladder.spreadsheet import for_excel, standings_csv
 from hearts_ladder.web.chart import Scale
 from hearts_ladder.web.rendering import render
 
@@ -60,8 +60,7 @@ class Ranking:
 
     @cached_property
     def csv(self) -> bytes:
-        # Without the mark, Excel takes UTF-8 for the local code page.
-        return standings_csv(self.standings["bots"]).encode("utf-8-sig")
+        return for_excel(standings_csv(self.standings["bots"]))
 
     @cached_property
     def _table(self) -> str:
