@@ -14,6 +14,7 @@ from hearts_ladder.hosting.continuous import ContinuousRunner
 from hearts_ladder.hosting.field import open_for_hosting
 from hearts_ladder.hosting.intake import record_progress
 from hearts_ladder.hosting.settings import change_settings
+from hearts_ladder.hosting.upload_report import SubmissionState
 from hearts_ladder.job import check_start, summed
 from hearts_referee.boards import order_at
 from hearts_referee.errors import UnusableBotError
@@ -94,9 +95,7 @@ class Club:
         source.mkdir()
         (source / "bot.toml").write_text(f'name = "{name}"\nrun = "{source.name}"\n')
         files = take_snapshot(read_program(source), self.database.files)
-        passed = Progress(
-            submissions.SubmissionState.ACTIVE, {"check": "ok"}, name=name, hash=files
-        )
+        passed = Progress(SubmissionState.ACTIVE, {"check": "ok"}, name=name, hash=files)
         return self.write(record_progress, submission, passed, self.now)
 
     def enter(self, owner, name=None):

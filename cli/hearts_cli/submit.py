@@ -10,7 +10,7 @@ import typer
 from hearts_cli import options
 
 if TYPE_CHECKING:
-    from hearts_ladder.submitting import Progress
+    from hearts_ladder.hosting.upload_report import Progress
 
 
 def submit(

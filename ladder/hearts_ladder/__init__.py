@@ -9,4 +9,5 @@ classes  course_export (who handed in what), classroom (check and enter them)
 scale    executors, cluster (Dask), copying
 reading  standings, spreadsheet, export
 hosted   hosting (accounts, submissions and a runner that never ends), web (the site)
+entrant  remote (a hosted ladder's API), submitting
 """

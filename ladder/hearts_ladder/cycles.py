@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
-from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
+from hearts_ladder.entries import HOUSE_SOURCE, Version, unpaused_versions
 from hearts_ladder.match import Match
 from hearts_ladder.match_log import add_pending, drop_pending, read_matches
 from hearts_ladder.schedule import Table, missing_tables
@@ -23,6 +23,11 @@ MOST_MATCH_GAMES = 960
 MOST_PENDING = 200_000  # matches in one run
 
 
+def can_fill_a_table(field: Sequence[Version]) -> bool:
+    has_filler = any(version.source == HOUSE_SOURCE for version in field)
+    return len(field) >= (2 if has_filler else SEATS)
+
+
 def plan_cycles(
     connection: sa.Connection,
     cycles: int,
@@ -35,7 +40,7 @@ def plan_cycles(
     Tables planned before are kept while all their bots still play, so that an interrupted ladder
     ends as an uninterrupted one would.
     """
-    active = active_versions(connection) if entrants is None else entrants
+    active = unpaused_versions(connection) if entrants is None else entrants
     field = [version.id for version in active]
     filler = next((version.id for version in active if version.source == HOUSE_SOURCE), None)
     in_cycles = matches.c.stage == stage, matches.c.cycle.is_not(None)

@@ -64,6 +64,11 @@ def active_versions(connection: sa.Connection) -> list[Version]:
     return read_versions(connection, bots.c.active_number == versions.c.number)
 
 
+def unpaused_versions(connection: sa.Connection) -> list[Version]:
+    """Those that may be given a seat. A paused one stays in the standings."""
+    return [version for version in active_versions(connection) if not version.paused]
+
+
 def add_bot(
     connection: sa.Connection, own_name: str, source: str, account_id: int | None = None
 ) -> int:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
+from hearts_ladder.hosting.refusals import Refusal
 from hearts_referee.errors import HostError, InputError
 from hearts_referee.text import one_line
 
@@ -18,14 +19,10 @@ _TIMEOUT = httpx.Timeout(90, connect=10)  # an upload waits its turn among a who
 _T = TypeVar("_T")
 
 
-class Refusal(msgspec.Struct):
-    status: int
-    detail: str
-
-    def as_error(self) -> InputError | HostError:
-        if self.status == 401:
-            return InputError(f"{self.detail} Check {TOKEN_VARIABLE}.")
-        return (HostError if self.status >= 500 else InputError)(self.detail)
+def error_for(refusal: Refusal) -> InputError | HostError:
+    if refusal.status == 401:
+        return InputError(f"{refusal.detail} Check {TOKEN_VARIABLE}.")
+    return (HostError if refusal.status >= 500 else InputError)(refusal.detail)
 
 
 class RemoteLadder:
@@ -67,7 +64,7 @@ class RemoteLadder:
         try:
             if answer.is_success:
                 return msgspec.json.decode(body, type=shape)
-            raise msgspec.json.decode(body, type=Refusal).as_error()
+            raise error_for(msgspec.json.decode(body, type=Refusal))
         except (ValueError, RecursionError):
             raise self._not_a_ladder(answer) from None
 

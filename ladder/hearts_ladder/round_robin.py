@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from hearts_ladder.classroom import Marked, bench_student, check_class, enter_class
 from hearts_ladder.course_export import find_hand_ins
-from hearts_ladder.cycles import plan_cycles
+from hearts_ladder.cycles import can_fill_a_table, plan_cycles
 from hearts_ladder.database import Database, missing_ladder
 from hearts_ladder.entering import Candidate, enter, snapshot_bot, stored_program
 from hearts_ladder.entries import (
@@ -25,6 +25,7 @@ from hearts_ladder.entries import (
     SANDBOX_MARK,
     Version,
     active_versions,
+    unpaused_versions,
 )
 from hearts_ladder.executors import persevere
 from hearts_ladder.hosting.settings import Settings, read_settings
@@ -134,6 +135,8 @@ def planned(
                 plan = _plan(connection, request, database.files, limits)
             for line in news:
                 tell(line)
+            if paused := [each.name for each in plan.versions.values() if each.paused]:
+                tell(f"Paused, and out of play until `hearts ladder resume`: {', '.join(paused)}.")
             tried = {*new, *(each.hash for each in marked)} - known
             while _bench_unfit_students(database, plan, tried, executor, tell):
                 with database.writing() as connection:
@@ -211,8 +214,8 @@ def _enter_all(
     try:
         enter(connection, named, files, time.time(), tell)
         enter_class(connection, marked, waiting_room, files, time.time())
-        playing = active_versions(connection)
-        if len(playing) < SEATS and all(version.source != HOUSE_SOURCE for version in playing):
+        has_filler = any(each.source == HOUSE_SOURCE for each in active_versions(connection))
+        if len(unpaused_versions(connection)) < SEATS and not has_filler:
             tell(f"{FILLER} joins the ladder, to fill the table.")
             enter(connection, [filler], files, time.time(), tell)
     except OSError as error:
@@ -220,8 +223,12 @@ def _enter_all(
 
 
 def _plan(connection: sa.Connection, request: Request, files: Path, limits: Limits | None) -> Plan:
-    matches = plan_cycles(connection, *set_goal(connection, request.cycles, request.table_games))
+    goal = set_goal(connection, request.cycles, request.table_games)
     versions = {version.id: version for version in active_versions(connection)}
+    field = [version for version in versions.values() if not version.paused]
+    if len(field) < len(versions) and not can_fill_a_table(field):
+        raise InputError("Too many bots are paused to fill a table. See `hearts ladder status`.")
+    matches = plan_cycles(connection, *goal)
     programs = {
         version: replace(
             stored_program(files, versions[version]), name=versions[version].name, sandbox=limits

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hearts_ladder.remote import Refusal, RemoteLadder
+from hearts_ladder.hosting.refusals import Refusal
+from hearts_ladder.hosting.upload_report import Progress
+from hearts_ladder.remote import RemoteLadder, error_for
 from hearts_referee.archive import ArchiveLimits, pack_bot, unpack_bot
 from hearts_referee.errors import HostError
 from hearts_referee.program import Program
@@ -32,46 +34,12 @@ class _Account(Struct):
     upload_refusal: Refusal | None
 
 
-class Step(Struct):
-    name: str
-    state: str
-    log: str
-
-
-class Standing(Struct):
-    rank: int
-    field: int
-    rating: float
-    low: float
-    high: float
-    games: int
-    provisional: bool
-
-
-class Progress(Struct):
-    """The API's schema explains the fields."""
-
-    id: int
-    filename: str
-    size: int
-    state: str
-    reason: str | None
-    version: int | None
-    steps: list[Step]
-    queued_ahead: int
-    bot: int | None
-    standing: Standing | None
-    paused: str | None
-    settled: bool
-    holdup: str | None
-
-
 def submit_bot(ladder: RemoteLadder, program: Program) -> Progress:
     """Uploads nothing that the ladder would refuse for its size, its form or its sender."""
     # Unsigned and first, so that a mistyped address never sees the token.
     stated = ladder.ask("GET", "ladder", _Ladder, signed=False).limits
     if refusal := ladder.ask("GET", "account", _Account).upload_refusal:
-        raise refusal.as_error()
+        raise error_for(refusal)
     limits = ArchiveLimits(stated.upload_bytes, stated.unpacked_bytes, stated.files)
     name = f"{program.name.replace('/', '-')}.zip"
     with tempfile.TemporaryDirectory(prefix="hearts-") as scratch:

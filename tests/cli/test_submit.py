@@ -7,6 +7,7 @@ import random
 import shutil
 import socket
 import subprocess
+import sys
 import threading
 import zipfile
 from contextlib import contextmanager
@@ -74,8 +75,16 @@ def test_it_sends_the_bots_own_files_and_no_proxy_sees_the_token(hosted, bot):
     assert proxied == []
     printed = json.loads(done.stdout)
     assert (printed["state"], printed["url"]) == ("queued", f"{hosted.address}/submissions/1")
+    described = hosted.api(hosted.token).get("submissions/1").json()
+    assert printed == described | {"url": printed["url"]}
     sent = zipfile.ZipFile(io.BytesIO(hosted.api(hosted.token).get("submissions/1/source").content))
     assert sent.namelist() == ["bot.py", "bot.toml"]
+
+
+def test_an_entrant_needs_no_web_server_or_database():
+    code = "import sys, hearts_ladder.submitting; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"fastapi", "starlette", "jinja2", "sqlalchemy"}.intersection(loaded)
 
 
 def test_waiting_shows_a_failed_steps_log_as_plain_text(hosted, bot):

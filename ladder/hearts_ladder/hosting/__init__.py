@@ -1,6 +1,7 @@
 """A ladder that strangers enter.
 
-shared    settings, accounts, submissions, refusals, notices (status and standings), match_logs
+shared    settings, accounts, submissions, upload_report, refusals, match_logs,
+          notices (status and standings)
 the host  moderation (disable, void, close), state_of_play, field (the house, and choices)
 serving   serving (both halves), site_process, site_database, privileges
 runner    continuous (its loop), sandbox_watch, intake and admission (upload to version),

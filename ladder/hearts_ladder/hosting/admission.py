@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hearts_ladder.hosting.submission_state import SubmissionState
+from hearts_ladder.hosting.upload_report import SubmissionState
 from hearts_referee.archive import ArchiveLimits, unpack_bot
 from hearts_referee.build import BuildError, build_log, built
 from hearts_referee.check import check_bot

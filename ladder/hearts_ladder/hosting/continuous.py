@@ -10,13 +10,14 @@ from random import Random
 
 import sqlalchemy as sa
 
+from hearts_ladder.cycles import can_fill_a_table
 from hearts_ladder.database import Database
 from hearts_ladder.executors import open_pool
 from hearts_ladder.hosting import housekeeping
 from hearts_ladder.hosting.bookings import Bookings, Field
 from hearts_ladder.hosting.field import follow_choices, unmet_choices
-from hearts_ladder.hosting.final import advance_final, can_fill_a_table
-from hearts_ladder.hosting.intake import Intake, unsettled
+from hearts_ladder.hosting.final import advance_final
+from hearts_ladder.hosting.intake import Intake
 from hearts_ladder.hosting.matchmaking import Matchmaker
 from hearts_ladder.hosting.notices import Activity, Final, Status, read_final
 from hearts_ladder.hosting.publisher import Publisher
@@ -24,7 +25,7 @@ from hearts_ladder.hosting.right_of_way import RightOfWay
 from hearts_ladder.hosting.roster import TRIALS_AT_ONCE, Roster, forgive_failed_starts
 from hearts_ladder.hosting.sandbox_watch import SandboxWatch
 from hearts_ladder.hosting.settings import Settings, read_settings
-from hearts_ladder.hosting.submissions import Submission
+from hearts_ladder.hosting.submissions import Submission, unsettled
 from hearts_ladder.match import Match
 from hearts_ladder.runner import Runner
 from hearts_ladder.schema import ladder

@@ -8,8 +8,8 @@ from math import ceil, comb
 
 import sqlalchemy as sa
 
-from hearts_ladder.cycles import plan_cycles
-from hearts_ladder.entries import HOUSE_SOURCE, Version, active_versions
+from hearts_ladder.cycles import can_fill_a_table, plan_cycles
+from hearts_ladder.entries import Version, unpaused_versions
 from hearts_ladder.hosting.matchmaking import LONG_MATCH_GAMES
 from hearts_ladder.hosting.notices import Final, write_final
 from hearts_ladder.match import Match
@@ -18,15 +18,6 @@ from hearts_ladder.schema import FINAL_STAGE, MatchState, matches
 from hearts_ladder.standings import read_standings
 from hearts_ladder.terms import TABLE_GAMES
 from hearts_sdk.rules import SEATS
-
-
-def finalists(connection: sa.Connection) -> list[Version]:
-    return [version for version in active_versions(connection) if not version.paused]
-
-
-def can_fill_a_table(field: Sequence[Version]) -> bool:
-    has_filler = any(version.source == HOUSE_SOURCE for version in field)
-    return len(field) >= (2 if has_filler else SEATS)
 
 
 def plan_final(connection: sa.Connection, field: Sequence[Version], games: int) -> list[Match]:
@@ -44,13 +35,13 @@ def final_so_far(connection: sa.Connection) -> Final:
     counts = {row[0]: row[1] for row in connection.execute(counted.group_by("state"))}
     played = counts.get(MatchState.FINISHED, 0)
     left = counts.get(MatchState.PENDING, 0) + counts.get(MatchState.SET_ASIDE, 0)
-    standings = read_standings(connection, FINAL_STAGE, finalists(connection))
+    standings = read_standings(connection, FINAL_STAGE, unpaused_versions(connection))
     return Final(False, played + left, played, standings.as_public_json())
 
 
 def advance_final(connection: sa.Connection, games: int) -> list[Match]:
     """Begins the final, or plans it again after any change, or freezes it once all is played."""
-    field = finalists(connection)
+    field = unpaused_versions(connection)
     is_playable = can_fill_a_table(field)
     left = plan_final(connection, field, games) if is_playable else []
     final = final_so_far(connection)

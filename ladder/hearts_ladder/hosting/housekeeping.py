@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 import tempfile
 from collections.abc import Collection
@@ -15,6 +14,7 @@ from hearts_ladder.hosting.settings import MEGABYTE
 from hearts_ladder.hosting.submissions import KEPT_UPLOADS
 from hearts_ladder.schema import accounts, bots, match_logs, submissions, uploads, versions
 from hearts_referee.cache import cache_folder
+from hearts_referee.snapshot import is_version
 
 
 def disk_problem(database: Database, least_free_bytes: int) -> str | None:
@@ -52,7 +52,7 @@ def drop_old_snapshots(database: Database, in_play: Collection[int]) -> None:
             connection.scalars(sa.select(versions.c.hash).where(versions.c.id.in_(in_play)))
         )
     for folder in database.files.glob("*"):
-        if re.fullmatch("[0-9a-f]{64}", folder.name) and folder.name not in needed:
+        if is_version(folder.name) and folder.name not in needed:
             # Renamed first, so that half a snapshot is never taken for a whole one.
             folder.rename(folder.with_name(f".new-{folder.name}"))
     for leftover in database.files.glob(".new-*"):

@@ -21,10 +21,9 @@ from hearts_ladder.hosting.settings import Settings
 from hearts_ladder.hosting.submissions import (
     UNSETTLED,
     Submission,
-    SubmissionState,
-    read_submissions,
     read_upload,
 )
+from hearts_ladder.hosting.upload_report import SubmissionState
 from hearts_ladder.schema import accounts, submissions
 from hearts_ladder.terms import Terms
 from hearts_referee.limits import Limits
@@ -153,10 +152,6 @@ class Intake:
 
 def _host_failure(submission: Submission, why: str) -> Progress:
     return Progress(SubmissionState.FAILED, {**submission.logs, "build": why}, "build", why)
-
-
-def unsettled(connection: sa.Connection) -> list[Submission]:
-    return read_submissions(connection, submissions.c.state.in_(UNSETTLED))[::-1]
 
 
 def record_progress(

@@ -1,6 +1,14 @@
 """Why an entrant's request is refused. Each message may be shown to that entrant as it is."""
 
+from dataclasses import dataclass
+
 from hearts_referee.errors import InputError
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    detail: str
 
 
 class NotAllowedError(InputError):

@@ -6,7 +6,6 @@ can no longer run is paused rather than rated for losing.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
@@ -27,7 +26,7 @@ from hearts_referee.errors import UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.program import Program, sample_names
 from hearts_referee.shipped import shipped
-from hearts_referee.snapshot import content_hash
+from hearts_referee.snapshot import content_hash, is_version
 
 PAUSE_AFTER = TABLE_GAMES  # games running, each with a fault
 TRIALS_AT_ONCE = 3  # of which one may be a build
@@ -111,7 +110,7 @@ class Roster:
         return may_run and not version.paused and self._benched_until.get(version.id, 0) <= now
 
     def _stored(self, version: Version) -> Program:
-        if not re.fullmatch("[0-9a-f]{64}", version.hash):
+        if not is_version(version.hash):
             raise UnusableBotError(f"The database names no folder of files for {version.name}.")
         if version.hash not in self._programs:
             self._programs[version.hash] = stored_program(self.database.files, version)

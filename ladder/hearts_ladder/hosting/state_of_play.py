@@ -12,8 +12,8 @@ from hearts_ladder.entries import active_versions
 from hearts_ladder.hosting.accounts import AccountState, read_accounts
 from hearts_ladder.hosting.notices import read_final, read_status
 from hearts_ladder.hosting.settings import read_settings
-from hearts_ladder.hosting.submissions import UNSETTLED, read_submissions
-from hearts_ladder.schema import MatchState, accounts, matches, submissions
+from hearts_ladder.hosting.submissions import unsettled
+from hearts_ladder.schema import MatchState, accounts, matches
 from hearts_referee.text import one_line
 
 _SET_ASIDE_SHOWN = 5
@@ -55,8 +55,8 @@ def describe_state(connection: sa.Connection, now: float) -> Iterator[str]:
         yield f"The deadline is {describe_time(settings.deadline)}."
     if waiting := read_accounts(connection, accounts.c.state == AccountState.WAITING):
         yield f"Waiting for approval: {', '.join(account.name for account in waiting)}."
-    if unsettled := read_submissions(connection, submissions.c.state.in_(UNSETTLED)):
-        yield f"Submissions not yet through: {len(unsettled)}."
+    if uploads := unsettled(connection):
+        yield f"Submissions not yet through: {len(uploads)}."
     for version in active_versions(connection):
         if version.paused:
             yield f"{version.name} is paused. {one_line(version.paused)}"

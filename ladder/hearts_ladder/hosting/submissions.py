@@ -23,7 +23,7 @@ from hearts_ladder.hosting.refusals import (
     UnavailableError,
 )
 from hearts_ladder.hosting.settings import MEGABYTE, Settings, read_settings
-from hearts_ladder.hosting.submission_state import SubmissionState as SubmissionState
+from hearts_ladder.hosting.upload_report import SubmissionState
 from hearts_ladder.schema import accounts, bots, submissions, uploads, versions
 from hearts_referee.errors import InputError
 from hearts_referee.text import one_line
@@ -77,6 +77,11 @@ def read_submissions(
 
 def submissions_of(connection: sa.Connection, account_id: int, limit: int = 50) -> list[Submission]:
     return read_submissions(connection, submissions.c.account_id == account_id, limit=limit)
+
+
+def unsettled(connection: sa.Connection) -> list[Submission]:
+    """Oldest first."""
+    return read_submissions(connection, submissions.c.state.in_(UNSETTLED))[::-1]
 
 
 def read_submission(connection: sa.Connection, reader: Account, submission_id: int) -> Submission:
@@ -174,9 +179,9 @@ def restorable_versions(connection: sa.Connection, account_id: int) -> set[int]:
 
 
 def supersede(connection: sa.Connection, account_id: int) -> None:
-    unsettled = sa.update(submissions).where(submissions.c.state.in_(UNSETTLED))
+    own = sa.update(submissions).filter_by(account_id=account_id)
     connection.execute(
-        unsettled.filter_by(account_id=account_id).values(state=SubmissionState.SUPERSEDED)
+        own.where(submissions.c.state.in_(UNSETTLED)).values(state=SubmissionState.SUPERSEDED)
     )
 
 

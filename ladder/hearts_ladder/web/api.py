@@ -12,13 +12,13 @@ from starlette.responses import Response
 
 from hearts_ladder.hosting import submissions
 from hearts_ladder.hosting.match_logs import MatchLog
-from hearts_ladder.hosting.refusals import NotFoundError
+from hearts_ladder.hosting.refusals import NotFoundError, Refusal
+from hearts_ladder.hosting.upload_report import Progress, Upload
 from hearts_ladder.web import entrant_report, entrants, results
 from hearts_ladder.web.bot_report import BotReport, read_bot
-from hearts_ladder.web.entrant_report import Entry, Progress, Upload
+from hearts_ladder.web.entrant_report import Entry
 from hearts_ladder.web.ladder_pages import Number, final_ranking, list_matches
 from hearts_ladder.web.ladder_report import FinalStandings, Ladder, Standings, describe_ladder
-from hearts_ladder.web.refusals import Refusal
 from hearts_ladder.web.results import MatchReport, MatchSummary
 from hearts_ladder.web.visits import API, Id, visiting
 

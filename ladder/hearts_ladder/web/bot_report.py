@@ -10,6 +10,7 @@ from hearts_ladder import schema
 from hearts_ladder.entries import Version
 from hearts_ladder.hosting.notices import head_to_head
 from hearts_ladder.hosting.refusals import NotFoundError
+from hearts_ladder.hosting.upload_report import Standing
 from hearts_ladder.match import Tally
 from hearts_ladder.schema import MAIN_STAGE, MatchState, rating_history, tallies
 from hearts_ladder.web.moments import Moments, gather
@@ -19,19 +20,6 @@ from hearts_ladder.web.visits import Visit, site_of
 
 _MATCHES_LISTED = 5
 _MATCHES_SEARCHED = 3  # for moments; each takes as long as the rest of the page
-
-
-@dataclass(frozen=True)
-class Standing:
-    """A rating with its 95% interval, and its place among the `field`."""
-
-    rank: int
-    rating: float
-    low: float
-    high: float
-    games: int
-    provisional: bool
-    field: int
 
 
 @dataclass(frozen=True)

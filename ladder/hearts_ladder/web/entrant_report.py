@@ -3,53 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 from hearts_ladder.hosting import submissions
 from hearts_ladder.hosting.accounts import AccountState
 from hearts_ladder.hosting.match_logs import MatchLog, read_match_logs
-from hearts_ladder.hosting.refusals import NotFoundError
-from hearts_ladder.hosting.submissions import STEPS, Submission, SubmissionState
-from hearts_ladder.web.bot_report import Standing, find_version, standing_of
-from hearts_ladder.web.refusals import Refusal, refusal_for
+from hearts_ladder.hosting.refusals import NotFoundError, Refusal
+from hearts_ladder.hosting.submissions import STEPS, Submission
+from hearts_ladder.hosting.upload_report import (
+    Progress,
+    Standing,
+    Step,
+    StepState,
+    SubmissionState,
+    Upload,
+)
+from hearts_ladder.web.bot_report import find_version, standing_of
+from hearts_ladder.web.refusals import refusal_for
 from hearts_ladder.web.visits import Visit
 from hearts_referee.errors import InputError
-
-StepState = Literal["waiting", "running", "done", "failed", "skipped"]
-
-
-@dataclass(frozen=True)
-class Step:
-    name: str
-    state: StepState
-    log: str
-
-
-@dataclass(frozen=True)
-class Upload:
-    """`active` means that it passed and became `version`. `reason` says why one failed."""
-
-    id: int
-    filename: str
-    size: int
-    created_at: float
-    state: SubmissionState
-    reason: str | None
-    version: int | None
-    has_source: bool
-
-
-@dataclass(frozen=True)
-class Progress(Upload):
-    """`settled` is true once there is nothing to wait for. `holdup` says why waiting is no use."""
-
-    steps: list[Step]
-    queued_ahead: int
-    bot: int | None
-    standing: Standing | None
-    paused: str | None
-    settled: bool
-    holdup: str | None
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from hearts_ladder.hosting import refusals
+from hearts_ladder.hosting.refusals import Refusal
 from hearts_referee.errors import HostError, InputError
 
 KINDS = InputError, HostError, HTTPException, RequestValidationError, ClientDisconnect
@@ -23,12 +23,6 @@ _STATUSES = {
     refusals.TooOftenError: 429,
     refusals.UnavailableError: 503,
 }
-
-
-@dataclass(frozen=True)
-class Refusal:
-    status: int
-    detail: str
 
 
 def refusal_for(error: Exception) -> Refusal:
