@@ -67,12 +67,18 @@ def matches():
     match("`match --sandbox`, 8,000 games", LOWEST, 8000, "--sandbox")
 
 
-def thinking():
-    done = hearts("match", *[THINKER] * 4, "--json")
+def think(name, *options):
+    done = hearts("match", *[THINKER] * 4, "--json", *options)
     thought = THOUGHT_SECONDS * sum(bot["decisions"] for bot in done.json["bots"])
     share = 1 - thought / CORES / done.seconds
-    remark = f"{share:.1%} of the time is not thought"
-    row("`match`, 96 games, 5 ms bots", done, done.json["hands"], remark)
+    row(f"`match`, 5 ms bots, {name}", done, done.json["hands"], f"{share:.1%} is not thought")
+
+
+def thinking():
+    think("96 games")
+    # Ten times the games, cut short so that the run is not ten times as long.
+    Path("short.toml").write_text("max_hands = 2")
+    think("960 games of two hands", "--games", 960, "--rules", "short.toml")
 
 
 def languages():
@@ -99,14 +105,14 @@ def ladder(size, *options):
     bots = [Path(f"bot{number}.py") for number in range(size)]
     for bot in bots:
         bot.write_text(Path(LOWEST).read_text())
-    db = "--db", f"{size}.db"
+    db = "--db", f"{size}{''.join(options)}.db"
     done = hearts("ladder", "run", *bots, *db, *options, "--json")
     export = run(HEARTS, "ladder", "export", *db)
     name = " ".join(["ladder run", *options])
     games = f"{done.json['games']:,} games"
     row(f"`{name}`, {size} bots", done, export.stdout.count('"dealt"'), games)
-    row(f"`ladder standings`, {size} bots", typical("ladder", "standings", *db))
-    row(f"`ladder export`, {size} bots", export)
+    row(f"`ladder standings`, {games}", typical("ladder", "standings", *db))
+    row(f"`ladder export`, {games}", export)
 
 
 def ladders():
@@ -120,6 +126,7 @@ def large_ladder():
 
 def tenfold():
     records(80_000)
+    ladder(12, "--games", "240")
 
 
 SECTIONS = peers, small, matches, thinking, languages, records, compare, ladders

@@ -59,16 +59,21 @@ def test_a_copy_of_its_build_compiles_nothing_and_plays_a_match(tmp_path):
     assert result["bots"][0]["faults"] == 0
 
 
+def moon_rate(others, scores, count=400):
+    """How often the network shoots the moon from seat 0, beside three of another player."""
+    network, lineups = Champion().network, np.tile([LEARNER, others, others, others], (count, 1))
+    tables, cards = VectorEnv(count, seed=1).tables, np.full(count, -1)
+    tables["scores"] = scores
+    while (waiting := advance(tables, lineups, cards, np.zeros(1, np.uint64)) >= 0).any():
+        cards[:] = -1
+        cards[waiting] = network.best_cards(tables[waiting])
+    return shot_the_moon(STANDARD, tables["taken"][:, 0]).mean()
+
+
 def test_it_risks_the_moon_more_when_behind_than_when_ahead():
-    network, count = Champion().network, 400
-    lineups = np.tile([LEARNER, CAREFUL, CAREFUL, CAREFUL], (count, 1))
+    assert moon_rate(CAREFUL, [98, 80, 80, 80]) > moon_rate(CAREFUL, [70, 90, 90, 90]) + 0.03
 
-    def moons(scores):
-        tables, cards = VectorEnv(count, seed=1).tables, np.full(count, -1)
-        tables["scores"] = scores
-        while (waiting := advance(tables, lineups, cards, np.zeros(1, np.uint64)) >= 0).any():
-            cards[:] = -1
-            cards[waiting] = network.best_cards(tables[waiting])
-        return shot_the_moon(STANDARD, tables["taken"][:, 0]).mean()
 
-    assert moons([98, 80, 80, 80]) > moons([70, 90, 90, 90]) + 0.03
+def test_it_stops_most_of_the_moons_that_a_player_who_only_avoids_points_allows():
+    desperate = [98, 80, 80, 80]
+    assert moon_rate(LEARNER, desperate) < moon_rate(CAREFUL, desperate) / 2
