@@ -13,7 +13,7 @@ from hearts_cli.ladder_accounts import changing
 app = typer.Typer()
 app.add_typer(ladder_accounts.app)
 
-_MEGABYTE, _MEBIBYTE = 10**6, 1 << 20
+_MEBIBYTE = 1 << 20
 _LONGEST_TITLE = 80
 
 
@@ -40,7 +40,7 @@ def settings(
     as_json: options.AsJson = False,
 ) -> None:
     """Change a hosted ladder's limits, also while it runs, and print them."""
-    from hearts_ladder.hosting.settings import change_settings
+    from hearts_ladder.hosting.settings import MEGABYTE, change_settings
     from hearts_referee.text import one_line
 
     if title is not None and not (title.strip() and len(title) <= _LONGEST_TITLE):
@@ -48,10 +48,10 @@ def settings(
     asked = {
         "title": title and one_line(title),
         "target_games": target_games,
-        "upload_bytes": upload_mb and upload_mb * _MEGABYTE,
+        "upload_bytes": upload_mb and upload_mb * MEGABYTE,
         "uploads_an_hour": uploads_an_hour,
         "memory_bytes": memory_mib and memory_mib * _MEBIBYTE,
-        "least_free_bytes": least_free_mb and least_free_mb * _MEGABYTE,
+        "least_free_bytes": least_free_mb and least_free_mb * MEGABYTE,
     }
     changes = {key: value for key, value in asked.items() if value}
     with changing(db) as connection:
@@ -59,10 +59,10 @@ def settings(
     shown = {
         "title": now.title,
         "target_games": now.target_games,
-        "upload_mb": now.upload_bytes // _MEGABYTE,
+        "upload_mb": now.upload_bytes // MEGABYTE,
         "uploads_an_hour": now.uploads_an_hour,
         "memory_mib": now.memory_bytes // _MEBIBYTE,
-        "least_free_mb": now.least_free_bytes // _MEGABYTE,
+        "least_free_mb": now.least_free_bytes // MEGABYTE,
     }
     if as_json:
         return output.print_json(shown)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 from typing import Any, TypeVar
 
 import httpx
 import msgspec
 
+from hearts_ladder.addresses import is_loopback
 from hearts_ladder.hosting.refusals import Refusal
 from hearts_referee.errors import HostError, InputError
 from hearts_referee.text import one_line
@@ -108,7 +108,7 @@ def _site_url(typed: str) -> httpx.URL:
     if not usable:
         # The text is not repeated, as it may hold a password.
         raise InputError("--to takes a ladder's address, such as https://hearts.example.org.")
-    here = _is_this_machine(url.host)
+    here = is_loopback(url.host)
     scheme = "http" if here and "://" not in text else url.scheme
     if scheme == "http" and not here:
         raise InputError(
@@ -116,10 +116,3 @@ def _site_url(typed: str) -> httpx.URL:
             "ladder's https:// address, or an SSH tunnel to localhost."
         )
     return httpx.URL(scheme=scheme, host=url.host, port=url.port)
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import os
 import ssl
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import dask
 from distributed import Security
 from platformdirs import user_config_path
 
+from hearts_ladder.addresses import host_and_port, is_loopback
 from hearts_referee.errors import InputError
 
 PORT = 8786
@@ -59,7 +59,7 @@ class Link:
             host = None
         if not host or parts.scheme not in ("tls", "tcp"):
             raise InputError(f"{text!r} is not a scheduler's address, such as arena.lan:{PORT}.")
-        if parts.scheme == "tcp" and not _is_loopback(host):
+        if parts.scheme == "tcp" and not is_loopback(host):
             raise InputError(
                 f"{text} is unencrypted, and would let anyone on the network run code here. "
                 "Leave out tcp://, which is allowed only on loopback."
@@ -71,9 +71,7 @@ class Link:
         return "tls" if self.tls else "tcp"
 
     def __str__(self) -> str:
-        return (
-            f"{self.protocol}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
-        )
+        return f"{self.protocol}://{host_and_port(self.host, self.port)}"
 
     def security(self) -> Security:
         if not self.tls:
@@ -89,10 +87,3 @@ class Link:
             ) from None
         roles = {f"tls_{role}_cert": str(path) for role in ("client", "scheduler", "worker")}
         return Security(require_encryption=True, tls_ca_file=str(path), **roles)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -94,9 +94,8 @@ def run_worker(link: Link, jobs: int, port: int, tell: Callable[[str], object]) 
 
 def _address_towards(link: Link) -> str:
     """This machine's address on its route to the scheduler. No packet is sent."""
-    family, kind, _, _, address = socket.getaddrinfo(link.host, link.port, type=socket.SOCK_DGRAM)[
-        0
-    ]
+    routes = socket.getaddrinfo(link.host, link.port, type=socket.SOCK_DGRAM)
+    family, kind, _, _, address = routes[0]
     with socket.socket(family, kind) as probe:
         probe.connect(address)
         return str(probe.getsockname()[0])

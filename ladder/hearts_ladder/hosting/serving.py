@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ipaddress
 import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
+from hearts_ladder.addresses import host_and_port, is_loopback
 from hearts_ladder.database import Database
 from hearts_ladder.hosting import privileges
 from hearts_ladder.hosting.field import check_terms, open_for_hosting
@@ -99,6 +99,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _tell_address(listener: socket.socket, tell: Callable[[str], object]) -> None:
     host, port = listener.getsockname()[:2]
-    tell(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port} until Ctrl-C.")
-    if not ipaddress.ip_address(host).is_loopback:
+    tell(f"Serving on http://{host_and_port(host, port)} until Ctrl-C.")
+    if not is_loopback(host):
         tell("Tokens cross the network unencrypted. For a public ladder, use a TLS proxy.")

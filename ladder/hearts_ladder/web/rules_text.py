@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hearts_ladder.web.rendering import count
 from hearts_sdk.cards import cards_in
 from hearts_sdk.settings import Direction, Moon, QueenForced, Rules, Ties
 
@@ -82,7 +83,7 @@ def _points(rules: Rules) -> list[str]:
 
 
 def _ending(rules: Rules) -> list[str]:
-    hands = f"{rules.max_hands:,} hand{'s' * (rules.max_hands != 1)}"
+    hands = count(rules.max_hands, "hand")
     return [
         f"The game ends after the hand in which a score reaches {rules.end_score:,}, or after "
         f"{hands}. The lowest score wins.",
