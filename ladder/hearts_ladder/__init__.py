@@ -5,9 +5,9 @@ kept     schema, migrations, database (transactions and locks), terms (rules, cl
          entries (bots and versions), match_log (pending and finished), running_totals
 playing  entering (snapshots and names), cycles (the matches still to play), job (a worker's part),
          runner (keeps an executor busy), round_robin (a run from start to end)
-classes  course_export (who handed in what), classroom (check and enter them)
+classes  course_export (who handed in what), classroom (check and enter them), reasons
 scale    executors, cluster (Dask), copying
 reading  standings, spreadsheet, export
 hosted   hosting (accounts, submissions and a runner that never ends), web (the site)
-entrant  remote (a hosted ladder's API), submitting
+entrant  remote (a hosted ladder's API), submitting, addresses
 """

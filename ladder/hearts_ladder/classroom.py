@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from hearts_ladder import entries
 from hearts_ladder.course_export import HandIn
 from hearts_ladder.entries import CLASS_SOURCE, Version
 from hearts_ladder.executors import persevere
+from hearts_ladder.reasons import in_brief
 from hearts_ladder.schema import refusals
 from hearts_ladder.terms import Terms
 from hearts_referee.archive import assemble_bot
@@ -23,9 +23,6 @@ from hearts_referee.limits import Limits
 from hearts_referee.program import Program, read_program
 from hearts_referee.snapshot import take_snapshot
 from hearts_referee.text import one_line
-
-# A traceback's line in the bot's own folder, in or out of the sandbox.
-_OWN_LINE = re.compile(r'File "[^"]*/bot/([^"]+)", line (\d+)')
 
 
 @dataclass(frozen=True)
@@ -93,13 +90,7 @@ def _objection(snapshot: Program, terms: Terms) -> str:
     problem = check_bot(replace(snapshot, disposable=True), [terms.rules], terms.clock).problem
     if problem is None:
         return ""
-    return _in_brief(problem.message, problem.output)
-
-
-def _in_brief(message: str, output: str = "") -> str:
-    first, *rest = message.strip().splitlines()
-    where = [f"({file}, line {line})" for file, line in _OWN_LINE.findall(message + output)]
-    return one_line(" ".join([first, *rest[-1:], *where[-1:]]), 500)  # output ends with the error
+    return in_brief(problem.message, problem.output)
 
 
 def enter_class(
@@ -123,9 +114,17 @@ def enter_class(
         entries.activate(connection, entries.add_version(connection, bot_id, each.hash, now))
 
 
+def absent_students(connection: sa.Connection, marked: Sequence[Marked]) -> list[str]:
+    """Those with a row from an earlier export, and nothing in this one."""
+    names = {row.source: row.name for row in connection.execute(sa.select(refusals))}
+    names |= {version.source: version.name for version in entries.active_versions(connection)}
+    absent = names.keys() - {each.source for each in marked}
+    return sorted(names[source] for source in absent if source.startswith(CLASS_SOURCE))
+
+
 def bench_student(connection: sa.Connection, version: Version, error: UnusableBotError) -> str:
     """Takes a bot that no longer starts out of play, until it passes another check. Says why."""
-    why = _in_brief(str(error))
+    why = in_brief(str(error))
     entries.deactivate(connection, version.bot_id)
     _keep_reason(connection, Marked(version.source, version.name, reason=why))
     return why

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from hearts_ladder.classroom import Marked, bench_student, check_class, enter_class
+from hearts_ladder.classroom import Marked, absent_students, bench_student, check_class, enter_class
 from hearts_ladder.course_export import find_hand_ins
 from hearts_ladder.cycles import can_fill_a_table, plan_cycles
 from hearts_ladder.database import Database, missing_ladder
@@ -37,6 +37,7 @@ from hearts_referee.limits import Limits
 from hearts_referee.program import FILLER, Program, find_bot, require_consent, sample_bot
 from hearts_referee.sandbox import require_sandbox
 from hearts_referee.spec import MatchSpec
+from hearts_referee.text import one_line
 from hearts_sdk.rules import SEATS
 
 
@@ -214,6 +215,11 @@ def _enter_all(
     try:
         enter(connection, named, files, time.time(), tell)
         enter_class(connection, marked, waiting_room, files, time.time())
+        if marked and (absent := absent_students(connection, marked)):
+            tell(
+                f"Not handed in this time, but still listed: {one_line(', '.join(absent), 300)}. "
+                "`hearts ladder retire NAME` removes a row."
+            )
         has_filler = any(each.source == HOUSE_SOURCE for each in active_versions(connection))
         if len(unpaused_versions(connection)) < SEATS and not has_filler:
             tell(f"{FILLER} joins the ladder, to fill the table.")

@@ -105,6 +105,7 @@ def test_uploads_from_a_failed_build_to_a_rating_and_sigkill_leaves_nothing(data
         failed = upload(building(f"touch {tmp_path}/escaped; echo no compiler; exit 3"), "b.zip")
         assert (failed.state, failed.failed_step) == ("failed", "build")
         assert "no compiler" in failed.logs["build"]
+        assert failed.reason.endswith("no compiler")
         assert not (tmp_path / "escaped").exists()
 
         for worker in parent.children():  # the site too
@@ -116,6 +117,7 @@ def test_uploads_from_a_failed_build_to_a_rating_and_sigkill_leaves_nothing(data
         refused = upload(bad, "bad.py")
         assert (refused.state, refused.failed_step) == ("failed", "check")
         assert "KeyError: 'oops'" in refused.reason
+        assert "(bad.py, line " in refused.reason
         assert upload(b"PK\3\4 cut short", "c.zip").failed_step == "unpack"
         assert (rated()["name"], rated()["version"]) == ("nosy", 1)
 

@@ -124,6 +124,17 @@ def test_a_student_whose_bot_no_longer_starts_sits_out_until_it_does(enter, monk
     assert enter() == ({"ann", "ben", "cy", "di", "ed", "heuristic"}, {})
 
 
+def test_rows_left_behind_by_renamed_files_are_pointed_out(enter, tmp_path, capsys):
+    export = tmp_path / "class"
+    (export / "fay.pdf").write_text("%PDF")
+    enter()
+    assert "still listed" not in capsys.readouterr().out
+    (export / "fay.pdf").rename(export / "fay_fixed.py")
+    (export / "ann.py").rename(export / "ann (1).py")
+    enter()
+    assert "still listed: ann, fay. `hearts ladder retire" in capsys.readouterr().out
+
+
 def test_odd_files_are_one_students_trouble_and_the_rest_stay_private(enter, tmp_path, monkeypatch):
     export, outside = tmp_path / "class", tmp_path / "outside"
     (export / "fay_1_2_bot.py").write_text("")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hearts_ladder.hosting.upload_report import SubmissionState
+from hearts_ladder.reasons import in_brief
 from hearts_referee.archive import ArchiveLimits, unpack_bot
 from hearts_referee.build import BuildError, build_log, built
 from hearts_referee.check import check_bot
@@ -15,7 +16,7 @@ from hearts_referee.clock import TimeControl
 from hearts_referee.errors import UnusableBotError
 from hearts_referee.limits import Limits
 from hearts_referee.snapshot import take_snapshot
-from hearts_referee.text import one_line, printable
+from hearts_referee.text import printable
 from hearts_sdk.settings import Rules
 
 MOST_LOG_CHARACTERS = 64_000  # for each step; the end is kept
@@ -59,8 +60,8 @@ def admit(application: Application, report: Callable[[Progress], object]) -> Pro
 
     def failed(step: str, why: str, *more: str) -> Progress:
         log(step, *more or [why])
-        reason = why.replace(f"{application.scratch}/", "").strip().partition("\n")[0]
-        return Progress(SubmissionState.FAILED, logs, step, one_line(reason, 500))
+        reason = in_brief(why.replace(f"{application.scratch}/", ""))
+        return Progress(SubmissionState.FAILED, logs, step, reason)
 
     folder = application.scratch / _FOLDER
     try:
@@ -86,8 +87,8 @@ def admit(application: Application, report: Callable[[Progress], object]) -> Pro
     report(Progress(SubmissionState.CHECKING, logs))
 
     checked = check_bot(replace(program, disposable=True), [application.rules], application.clock)
-    if checked.problem:
-        return failed("check", str(checked.problem))
+    if problem := checked.problem:
+        return failed("check", in_brief(problem.message, problem.output), str(problem))
     log("check", _summary(checked), *checked.warnings)
     return Progress(
         SubmissionState.ACTIVE,
