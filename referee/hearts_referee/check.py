@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from statistics import median
 from time import monotonic
+from typing import NamedTuple
 
 from hearts_referee import check_games, wire
 from hearts_referee.build import built
@@ -34,8 +35,10 @@ _MOST_HANDS = 16  # under rules that make games very long
 # A bot that would think for longer than this over whole games gets fewer and shorter ones.
 _GAMES_SECONDS = 4.0
 _FULL_CALL_SECONDS = 0.5
-# Under each set of rules, the asking stops after this many allowances, kept within these seconds.
+# Under each set of rules, the bot may use this many allowances, kept within these seconds.
 _PATIENCE, _LEAST_SECONDS, _MOST_SECONDS = 500, 10.0, 60.0
+# Restarts and a busy host are not on the bot's clock, yet the check must end.
+_WALL_TIME_FACTOR = 6
 
 
 def check_bot(
@@ -64,22 +67,34 @@ def check_bot(
     return found.report(problem)
 
 
+class _Call(NamedTuple):
+    seconds: float
+    views: int
+
+    def each(self) -> float:
+        return self.seconds / self.views
+
+
+def _pace(calls: Sequence[_Call]) -> float:
+    return sum(call.seconds for call in calls) / sum(call.views for call in calls)
+
+
 @dataclass
 class _Findings:
     name: str
     control: TimeControl
     rules: list[str] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)
-    calls: list[list[tuple[float, int]]] = field(default_factory=list)
-    """By process, the seconds and the views of each call."""
+    calls: list[list[_Call]] = field(default_factory=list)
+    """By process."""
     rare: dict[str, int] = field(default_factory=lambda: dict.fromkeys(RARE_POSITIONS, 0))
     warnings: list[str] = field(default_factory=list)
 
     @property
     def pace(self) -> float | None:
         """Seconds a decision, but for each process's slowest: the bank is there for warming up."""
-        calls = [call for own in self.calls for call in sorted(own, key=_each)[:-1] or own]
-        return sum(s for s, _ in calls) / sum(n for _, n in calls) if calls else None
+        calls = [call for own in self.calls for call in sorted(own, key=_Call.each)[:-1] or own]
+        return _pace(calls) if calls else None
 
     def too_slow(self) -> Problem | None:
         pace, allowance = self.pace or 0.0, self.control.allowance
@@ -92,7 +107,7 @@ class _Findings:
         )
 
     def report(self, problem: Problem | None) -> CheckReport:
-        sizes = [views for own in self.calls for _, views in own]
+        sizes = [call.views for own in self.calls for call in own]
         share = (self.pace or 0.0) / self.control.allowance
         if not problem and share > 0.75:
             self.warnings.append(
@@ -112,10 +127,6 @@ class _Findings:
         )
 
 
-def _each(call: tuple[float, int]) -> float:
-    return call[0] / call[1]
-
-
 def _examine(found: _Findings, rules: Rules, connections: Sequence[Connection]) -> Problem | None:
     thorough = not found.rules
     found.rules.append(describe_rules(rules))
@@ -127,8 +138,8 @@ def _examine(found: _Findings, rules: Rules, connections: Sequence[Connection]) 
             _send_full_calls(bot, rules)
     except FaultError as fault:
         return _at_position(found, bot.view_of(fault.game), fault.failure)
-    except _OutOfTimeError:
-        found.warnings.append(f"{found.name} is slow, so the check stopped before its last games.")
+    except _OutOfTimeError as why:
+        found.warnings.append(f"The check stopped before its last games: {why}.")
     return _lost_call(found, *bot.lost) if bot.lost else None
 
 
@@ -136,7 +147,7 @@ def _play_games(bot: _Examinee, rules: Rules, thorough: bool) -> None:
     """One hand alone, which shows the bot's pace, and then the games that there is time for."""
     for _ in check_games.play(bot, rules, range(_GAMES, _GAMES + 1), seating=3, hands=1):
         pass
-    pace = median(map(_each, bot.calls or [(0.0, 1)]))
+    pace = median(map(_Call.each, bot.calls)) if bot.calls else 0.0
     affordable = _GAMES_SECONDS / max(pace * _DECISIONS_IN_A_HAND, 1e-9)  # in hands
     whole = thorough and affordable >= len(RARE_HANDS) * _HANDS_IN_A_GAME
     hands = _MOST_HANDS if whole else max(check_games.rare_hand_number(rules), 3)
@@ -148,14 +159,23 @@ def _play_games(bot: _Examinee, rules: Rules, thorough: bool) -> None:
 
 
 def _send_full_calls(bot: _Examinee, rules: Rules) -> None:
-    """The pass and the first plays of as many games as a match would ask this bot at once."""
-    size = min(MOST_IN_FLIGHT, int(_FULL_CALL_SECONDS * bot.decisions / max(bot.seconds, 1e-9)))
-    boards, earlier = range(_GAMES + 1, _GAMES + 1 + max(size, 2)), len(bot.calls)
+    """The pass and the first plays of as many games as a match would ask this bot at once.
+
+    Small calls overstate the cost of a view, so the size is worked out again from each larger one.
+    """
+    boards, latest = range(_GAMES + 1, _GAMES + 1), bot.calls
     bot.splits_calls = False
     with suppress(_OutOfTimeError):
-        for _ in check_games.play(bot, rules, boards, seating=1, hands=1):
-            if len(bot.calls) >= earlier + 2:
-                break
+        while latest and not bot.lost and (size := _games_that_fit(latest)) > 2 * len(boards):
+            boards, earlier = range(boards.stop, boards.stop + size), len(bot.calls)
+            for _ in check_games.play(bot, rules, boards, seating=1, hands=1):
+                if len(bot.calls) >= earlier + 2:
+                    break
+            latest = bot.calls[earlier:]
+
+
+def _games_that_fit(calls: Sequence[_Call]) -> int:
+    return max(2, min(MOST_IN_FLIGHT, int(_FULL_CALL_SECONDS / max(_pace(calls), 1e-9))))
 
 
 def _at_position(found: _Findings, view: View, failure: Failure) -> Problem:
@@ -184,7 +204,7 @@ def _lost_call(found: _Findings, views: int, failure: Failure) -> Problem | None
 
 
 class _OutOfTimeError(Exception):
-    """The check has asked for as long as it may."""
+    """The check has asked for as long as it may. The message says where the time went."""
 
 
 class _Examinee(BotPlayer):
@@ -194,9 +214,10 @@ class _Examinee(BotPlayer):
         super().__init__(connection, found.control)
         self._rules, self._rare = rules, found.rare
         patience = min(max(_PATIENCE * found.control.allowance, _LEAST_SECONDS), _MOST_SECONDS)
-        self._deadline = monotonic() + patience
+        self._name, self._patience = found.name, patience
+        self._deadline = monotonic() + patience * _WALL_TIME_FACTOR
         self._views: Array
-        self.calls: list[tuple[float, int]] = []
+        self.calls: list[_Call] = []
         found.calls.append(self.calls)
         self.lost: tuple[int, Failure] | None = None
         self.splits_calls = True
@@ -220,16 +241,19 @@ class _Examinee(BotPlayer):
         if answers.failures:  # the first will end the check, so do not wait for more
             answers.moves += [""] * len(views)
             return
+        if self.seconds > self._patience:
+            raise _OutOfTimeError(f"{self._name} is slow")
         if monotonic() > self._deadline:
-            raise _OutOfTimeError
+            raise _OutOfTimeError("this machine is busy, or the bot was often restarted")
         before = self.seconds
         try:
             super().call(views, answers)
         except CallError as lost:
+            self._patience -= lost.seconds
             if lost.failure.cause == Cause.TIMEOUT and not self.splits_calls:
                 raise _OutOfTimeError from None  # a match would not have sent so many
             known = self.lost and self.lost[1].cause != Cause.TIMEOUT
             if len(views) > 1 and not lost.stalled and not known:
                 self.lost = len(views), lost.failure
             raise
-        self.calls.append((self.seconds - before, len(views)))
+        self.calls.append(_Call(self.seconds - before, len(views)))
