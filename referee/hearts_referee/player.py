@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from hearts_sdk.protocol import messages
 
 _FAULTS_TO_FORFEIT = 3
 _MOST_STALLS = 10
+_PYTHON_FRAME = re.compile(r'^  File ".*\n(?: .*\n)*', re.MULTILINE)
 
 
 class BotPlayer:
@@ -156,5 +158,11 @@ class BotPlayer:
         for index, error in reply.errors.items():
             if index < count:
                 detail = printable(error[-2000:]).strip()
-                message = "failed with " + (one_line(detail.rpartition("\n")[2]) or "no reason")
+                message = "failed with " + (_reason_in(detail) or "no reason")
                 answers.failures[first + index] = Failure(Cause.ERROR, message, detail)
+
+
+def _reason_in(trace: str) -> str:
+    """Its last line or, in a Python traceback, all that follows the last frame."""
+    *frames, ending = _PYTHON_FRAME.split(trace)
+    return one_line(ending if frames else trace.rpartition("\n")[2])

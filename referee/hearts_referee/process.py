@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 import socket
+import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import trio
@@ -20,6 +21,12 @@ from hearts_sdk import protocol
 
 _LONGEST_SOCKET_PATH = 100  # the least that any system allows, near enough
 _GOODBYE_SECONDS = 0.5
+_LOOKS, _LOOK_SECONDS = 5, 0.02
+# For the bot's log, since every report of a fault or of a failed start shows the end of that.
+WAITING_ADVICE = (
+    b"\n[The bot was waiting, not thinking, as it would in input() or at a breakpoint. "
+    b"Only `hearts match --debug` and `hearts ask` lend it the keyboard.]\n"
+)
 
 
 class BotProcess:
@@ -28,8 +35,10 @@ class BotProcess:
     keeps_time = False
     """Whether it ends itself when a turn passes its limit, so that calls need no deadline."""
 
-    def __init__(self, address: str, process: trio.Process | None = None) -> None:
-        self.address, self._process = address, process
+    def __init__(
+        self, address: str, output: Callable[[bytes], object], process: trio.Process | None = None
+    ) -> None:
+        self.address, self._output, self._process = address, output, process
         self.is_ours = process is not None
         self.stopwatch = Stopwatch()
         self._began = 0.0
@@ -47,6 +56,9 @@ class BotProcess:
 
     def explain(self, failure: Failure) -> Failure:
         """The failure that a call met, or the cause behind it. Ask before the bot is stopped."""
+        process = self._process
+        if failure.cause == Cause.TIMEOUT and process and _is_waiting(process.pid, self.end_turn()):
+            self._output(WAITING_ADVICE)
         return failure
 
     async def wait_until_listening(self) -> Failure | None:
@@ -102,7 +114,7 @@ async def launch(
             yield bot
         return
     if program.address:
-        yield BotProcess(program.address)
+        yield BotProcess(program.address, output)
         return
     with scratch_folder() as scratch:
         folder = _working_folder(program, scratch)
@@ -113,10 +125,29 @@ async def launch(
             variables[protocol.KEYBOARD_VARIABLE] = str(lent[0])
         try:
             async with run_command(program.run, folder, scratch, output, variables, lent) as child:
-                yield BotProcess(address, child)
+                yield BotProcess(address, output, child)
         finally:
             for descriptor in lent:
                 os.close(descriptor)
+
+
+def _is_waiting(pid: int, seconds: float) -> bool:
+    """Whether a process and its descendants have been asleep through a turn this long."""
+    import psutil
+
+    if not psutil.LINUX:  # elsewhere a thread's state cannot be read
+        return False
+    with suppress(psutil.Error):
+        family = [root := psutil.Process(pid), *root.children(recursive=True)]
+        # A slow bot sleeps too, once it has given its late answer.
+        if sum(sum(each.cpu_times()[:2]) for each in family) > seconds:
+            return False
+        for _ in range(_LOOKS):  # since gRPC's own threads stir now and then
+            threads = [psutil.Process(thread.id) for each in family for thread in each.threads()]
+            if all(thread.status() == psutil.STATUS_SLEEPING for thread in threads):
+                return True
+            time.sleep(_LOOK_SECONDS)
+    return False
 
 
 def _working_folder(program: Program, scratch: Path) -> Path:

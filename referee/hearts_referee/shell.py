@@ -40,10 +40,14 @@ def run_plainly(task: Callable[[], Awaitable[_Result]]) -> _Result:
     try:
         return trio.run(task)
     except BaseExceptionGroup as group:
-        error: BaseException = group.subgroup(KeyboardInterrupt) or group
+        error = first_error(group.subgroup(KeyboardInterrupt) or group)
+    raise error
+
+
+def first_error(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    raise error
+    return error
 
 
 @contextmanager
@@ -78,7 +82,8 @@ async def run_command(
         os.write(watchdog.stdin.fileno(), b"%d\n" % process.pid)  # type: ignore[attr-defined]
         async with trio.open_nursery() as nursery:
             reading = trio.CancelScope(shield=True)
-            nursery.start_soon(_pump, process, output, reading)
+            assert process.stdout
+            nursery.start_soon(pump, process.stdout, output, reading)
             try:
                 yield process
             finally:
@@ -117,13 +122,13 @@ async def _end(process: trio.Process) -> None:
         await process.stdin.aclose()
 
 
-async def _pump(
-    process: trio.Process, output: Callable[[bytes], object], scope: trio.CancelScope
+async def pump(
+    stream: trio.abc.ReceiveStream, output: Callable[[bytes], object], scope: trio.CancelScope
 ) -> None:
-    assert process.stdout
+    """Pass on a command's output until it or the scope ends, and close the stream."""
     with scope:
-        async with process.stdout:
-            async for data in process.stdout:
+        async with stream:
+            async for data in stream:
                 output(bytes(data))
 
 

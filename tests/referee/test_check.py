@@ -1,4 +1,5 @@
 import pickle
+from itertools import chain, repeat
 
 import pytest
 
@@ -84,11 +85,12 @@ def test_an_error_under_a_later_variant_comes_with_its_position(tmp_path):
     assert (view.rules, view.trick_number) == (PRESETS["hartenjagen"], 5)
 
 
-def test_a_bot_that_cannot_take_a_full_call_fails(tmp_path):
+def test_a_bot_that_cannot_take_a_full_call_fails_however_dear_its_small_ones(tmp_path):
     source = """
     class Mine(BatchBot):
         def decide(self, views):
-            if len(views) > 30:
+            time.sleep(0.01)
+            if len(views) > 100:
                 os._exit(3)
             return [view.legal[0] for view in views]
     """
@@ -107,6 +109,37 @@ def test_a_hang_ends_the_check_at_its_position(tmp_path):
     problem = check(tmp_path, source, control=TimeControl(0.02, 0.7, 60)).problem
     assert problem.kind == "timeout"
     assert "3H 4H 5H" in problem.position
+
+
+@pytest.mark.parametrize("stuck", ["input()", "while True: pass", "think(0.05)"])
+def test_only_a_bot_that_waits_is_told_about_the_keyboard(tmp_path, stuck):
+    source = f"""
+    def think(seconds):
+        end = time.process_time() + seconds
+        while time.process_time() < end:
+            pass
+
+    class Mine(Lowest):
+        def play(self, view):
+            {stuck}
+            return view.legal[0]
+    """
+    problem = check(tmp_path, source, control=TimeControl(0.001, 0.8, 60)).problem
+    assert problem.kind == "timeout"
+    assert ("--debug" in problem.output) == (stuck == "input()")
+
+
+def test_an_error_of_several_lines_keeps_its_type(tmp_path):
+    source = r"""
+    class Mine(Lowest):
+        def play(self, view):
+            try:
+                return {}[0]
+            except KeyError:
+                raise ValueError("no plan\n  for this\ntrick")
+    """
+    problem = check(tmp_path, source).problem
+    assert problem.message == "mine failed with ValueError: no plan for this trick."
 
 
 def test_a_slow_bot_fails_although_its_bank_lasted(tmp_path):
@@ -132,7 +165,16 @@ def test_the_asking_is_bounded(tmp_path, monkeypatch):
     report = check(tmp_path, source)
     assert report.passed
     assert report.decisions <= 4
-    assert "stopped before" in report.warnings[0]
+    assert report.warnings == ("The check stopped before its last games: mine is slow.",)
+
+
+@pytest.mark.parametrize(("seconds", "warned"), [(100, False), (1000, True)])
+def test_time_that_the_host_takes_is_not_blamed_on_the_bot(tmp_path, monkeypatch, seconds, warned):
+    monkeypatch.setattr("hearts_referee.check.monotonic", chain([0], repeat(seconds)).__next__)
+    monkeypatch.setattr("hearts_referee.check.MOST_IN_FLIGHT", 8)
+    report = check(tmp_path, "class Mine(Lowest): pass")
+    assert report.passed
+    assert ["machine is busy" in warning for warning in report.warnings] == [True] * warned
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from hearts_referee.sandbox import cgroup, mounts
 from hearts_referee.sandbox.meter import Meter
 from hearts_referee.sandbox.runtime import runtime_folder
 from hearts_referee.sandbox.seccomp import compiled_filter
-from hearts_referee.shell import describe_exit
+from hearts_referee.shell import describe_exit, pump
 from hearts_referee.text import printable
 
 # Outside the cgroup. Its input ends when the referee does, even by SIGKILL.
@@ -215,7 +215,7 @@ async def confine(
             reading = trio.CancelScope(shield=True)
             try:
                 await cell._set_up(stream, info)
-                nursery.start_soon(_pump, stream, output, reading)
+                nursery.start_soon(pump, stream, output, reading)
                 nursery.start_soon(cell._notice_end)
                 nursery.start_soon(cell.meter.watch)
                 yield cell
@@ -240,14 +240,6 @@ def _popen(
         cwd="/",
         start_new_session=True,
     )
-
-
-async def _pump(
-    stream: trio.abc.ReceiveStream, output: Callable[[bytes], object], scope: trio.CancelScope
-) -> None:
-    with scope:
-        async for data in stream:
-            output(bytes(data))
 
 
 def _host_is_short_of_memory() -> bool:

@@ -13,7 +13,7 @@ import trio
 
 from hearts_referee.limits import Limits
 from hearts_referee.outcome import Cause, Failure
-from hearts_referee.process import BotProcess
+from hearts_referee.process import WAITING_ADVICE, BotProcess
 from hearts_referee.program import Program
 from hearts_referee.sandbox import packages
 from hearts_referee.sandbox.cell import Cell, confine
@@ -55,7 +55,7 @@ async def launch_confined(
         # The address is a descriptor of ours, into which the bot's socket is put once it exists.
         pin = os.open(os.devnull, os.O_PATH)
         try:
-            yield _ConfinedBot(cell, pin)
+            yield _ConfinedBot(cell, pin, output)
         finally:
             os.close(pin)
 
@@ -63,8 +63,8 @@ async def launch_confined(
 class _ConfinedBot(BotProcess):
     keeps_time = True
 
-    def __init__(self, cell: Cell, pin: int) -> None:
-        super().__init__(f"unix:/proc/self/fd/{pin}")
+    def __init__(self, cell: Cell, pin: int, output: Callable[[bytes], object]) -> None:
+        super().__init__(f"unix:/proc/self/fd/{pin}", output)
         self._cell, self._pin, self.is_ours = cell, pin, True
         self._turn = Turn(inf, ASLEEP_RATE)
 
@@ -85,6 +85,8 @@ class _ConfinedBot(BotProcess):
             how = "thought for" if turn.cpu > turn.limit else "sat idle, and so used"
             message = f"{how} more than the {turn.limit:.2f} s on its clock"
             failure = Failure(Cause.TIMEOUT, message)
+            if turn.cpu < turn.limit / 2:
+                self._output(WAITING_ADVICE)
         return self._cell.explain(failure)
 
     async def _listens(self) -> bool | Failure:

@@ -68,6 +68,7 @@ def test_a_childs_time_is_charged_and_a_sleeper_is_stopped(tmp_path, sandbox):
     assert [played.causes(bot) for bot in range(4)] == [{0: "timeout"}, {0: "timeout"}, {}, {}]
     assert played.faults(0)[0].message == "thought for more than the 0.31 s on its clock"
     assert "sat idle" in played.faults(1)[0].message
+    assert ["input()" in played.faults(bot)[0].output for bot in (0, 1)] == [False, True]
 
 
 def test_a_busy_host_costs_nobody_a_game(tmp_path, sandbox):
