@@ -49,12 +49,10 @@ def compare(
     until NEW is shown to be better, worse, or equal within 0.1 points a hand.
     """
     from contextlib import ExitStack
-    from dataclasses import replace
 
     from hearts_cli import compare_report, output
     from hearts_cli.fault_report import consent_flags
     from hearts_referee.boards import secret_from_seed
-    from hearts_referee.clock import LOCAL_CLOCK
     from hearts_referee.compare import compare_bots, temporary_record, write_differences
     from hearts_referee.local import seat_bots
     from hearts_referee.records import new_record_file
@@ -64,7 +62,7 @@ def compare(
     field = _field(new, old, against or [], more or [])
     seed = options.seed_or_new(seed)
     chosen_rules = read_rules(rules or "standard")
-    clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
+    clock = options.clock(move_time)
     with ExitStack() as files:
         writer = record and files.enter_context(new_record_file(record))
         tables = [seat_bots([bot, *field], output.tell, sandbox, trust) for bot in (new, old)]

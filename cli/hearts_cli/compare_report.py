@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from hearts_cli.fault_report import Offender, tell_if_slow
+from hearts_cli.fault_report import Offender, tell_if_slow, tell_of_logs, with_fillers
 from hearts_cli.match_report import BOT_HEADERS
-from hearts_cli.output import count, format_seconds, format_table, print_json, tell
+from hearts_cli.output import count, format_seconds, format_table, print_json
 from hearts_referee.compare import EQUAL_WITHIN, Comparison, Verdict
 from hearts_referee.confidence import Estimate
 from hearts_referee.margins import Difference
-from hearts_referee.program import FILLER
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.spec import MatchSpec
 from hearts_referee.tally import BotTally
@@ -45,12 +44,11 @@ class Summary:
         names = [program.name for program in self.comparison.programs]
         for side, tally in enumerate(self.comparison.tallies):
             labels = [names[side], *(f"{name}, against {names[side]}," for name in names[2:])]
-            arguments = [self.named[side], *self.named[2:], *[FILLER] * 3]
+            arguments = with_fillers([self.named[side], *self.named[2:]])
             for label, argument, bot in zip(labels, arguments, tally.bots, strict=False):
                 Offender(label, argument, self.flags).tell_faults(bot)
             tell_if_slow(names[side], tally.bots[0])
-        if self.comparison.logs:
-            tell(f"\nThe bots' output is in {self.comparison.logs}")
+        tell_of_logs(self.comparison.logs)
 
     def _sides(self) -> list[tuple[str, BotTally]]:
         pairs = zip(self.comparison.programs, self.comparison.tallies, strict=False)

@@ -1,4 +1,4 @@
-"""What `match`, `compare` and `ladder run` say about a bot that faults or is slow."""
+"""What `match`, `compare`, `play` and `ladder run` say about a bot that faults or is slow."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from hearts_cli.output import count, format_seconds, tell
 from hearts_referee.clock import LADDER_CLOCK
 from hearts_referee.outcome import Cause, Fault, name_moment
+from hearts_referee.program import FILLER
 from hearts_referee.records import set_aside
 from hearts_referee.tally import BotTally
 
@@ -32,9 +33,9 @@ class Offender:
             self.tell_fault(fault, source, board, bot.faults[cause])
 
     def tell_fault(
-        self, fault: Fault, game: tuple[Path, int] | str, board: str = "", times: int = 1
+        self, fault: Fault, game: tuple[Path, int] | str | None, board: str = "", times: int = 1
     ) -> None:
-        """`game` is a file and a line of it, or else the record itself."""
+        """`game` is a file and a line of it, or the record itself, or None if it has no record."""
         failure = fault.failure
         lines = [
             f"\n{self.label} {failure.message}.",
@@ -44,7 +45,7 @@ class Offender:
             lines.append(f"  This is the first of {count(times, f'{failure.cause} fault')}.")
         if failure.output:
             lines += ["  Its last output:", textwrap.indent(failure.output, "    ")]
-        if failure.cause != Cause.START:
+        if game and failure.cause != Cause.START:
             file, line = (set_aside(game), 1) if isinstance(game, str) else game
             where = f"--game {line} --hand {fault.hand} --trick {fault.trick} --seat {fault.seat}"
             command = ["hearts", "ask", self.argument, str(file), *where.split(), *self.flags]
@@ -54,6 +55,16 @@ class Offender:
 
 def consent_flags(sandbox: bool, trust: bool) -> list[str]:
     return ["--sandbox"] * sandbox + ["--trust"] * trust
+
+
+def with_fillers(named: Sequence[str]) -> list[str]:
+    """Bots as a command takes them, with enough after them to fill any table."""
+    return [*named, *[FILLER] * 3]
+
+
+def tell_of_logs(folder: Path | None) -> None:
+    if folder:
+        tell(f"\nThe bots' output is in {folder}")
 
 
 def tell_if_slow(label: str, bot: BotTally) -> None:

@@ -42,7 +42,7 @@ def match(
     from hearts_cli import match_report, output
     from hearts_cli.fault_report import consent_flags
     from hearts_referee.boards import secret_from_seed
-    from hearts_referee.clock import LOCAL_CLOCK, NO_CLOCK
+    from hearts_referee.clock import NO_CLOCK
     from hearts_referee.local import play_locally, seat_bots
     from hearts_referee.records import new_record_file
     from hearts_referee.rules_file import read_rules
@@ -50,7 +50,7 @@ def match(
 
     seed = options.seed_or_new(seed)
     chosen_rules = read_rules(rules or "standard")
-    clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
+    clock = options.clock(move_time)
     with new_record_file(record) if record else nullcontext() as writer:
         programs = seat_bots(bots, output.tell, sandbox, trust)
         labels = output.tell_apart([program.name for program in programs])

@@ -6,11 +6,10 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hearts_cli.fault_report import Offender, tell_if_slow
+from hearts_cli.fault_report import Offender, tell_if_slow, tell_of_logs, with_fillers
 from hearts_cli.output import count, format_seconds, format_table, print_json, tell
 from hearts_referee.clock import NO_CLOCK
 from hearts_referee.local import LocalMatch
-from hearts_referee.program import FILLER
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.spec import MatchSpec
 from hearts_referee.tally import BotTally
@@ -38,13 +37,12 @@ class Summary:
             print_json(self._as_json())
         else:
             print(printable(self._as_text()))
-        arguments = [*self.named, *[FILLER] * 3]
+        arguments = with_fillers(self.named)
         for label, argument, bot in zip(self.labels, arguments, tally.bots, strict=False):
             Offender(label, argument, self.flags).tell_faults(bot, self.played.record)
             if self.spec.time_control != NO_CLOCK:
                 tell_if_slow(label, bot)
-        if self.played.logs:
-            tell(f"\nThe bots' output is in {self.played.logs}")
+        tell_of_logs(self.played.logs)
 
     def _as_text(self) -> str:
         tally = self.played.tally

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from hearts_referee.clock import TimeControl
 
 DEFAULT_DB = "ladder.db"
 MOST_GAMES = 10**9
@@ -53,6 +56,15 @@ Trust = Annotated[
 ]
 Db = Annotated[str, typer.Option("--db", metavar="PATH_OR_URL", help="The ladder's database.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def clock(move_time: float | None) -> TimeControl:
+    """For play on one's own machine."""
+    from dataclasses import replace
+
+    from hearts_referee.clock import LOCAL_CLOCK
+
+    return replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
 
 
 def seed_or_new(seed: str | None) -> str:

@@ -27,15 +27,13 @@ def play(
     seats.
     """
     from contextlib import nullcontext
-    from dataclasses import replace
 
+    from hearts_cli.fault_report import Offender, consent_flags, tell_of_logs, with_fillers
     from hearts_cli.output import tell
     from hearts_cli.play_screen import Screen
     from hearts_referee.boards import secret_from_seed
-    from hearts_referee.clock import LOCAL_CLOCK
     from hearts_referee.errors import InputError
     from hearts_referee.local import seat_bots
-    from hearts_referee.person import LeftTheTableError
     from hearts_referee.play import play_person
     from hearts_referee.records import new_record_file
     from hearts_referee.rules_file import read_rules
@@ -43,18 +41,22 @@ def play(
     if bots and len(bots) > 3:
         raise InputError(f"You play against three bots, and {len(bots)} were named.")
     seed, chosen_rules = options.seed_or_new(seed), read_rules(rules or "standard")
-    clock = replace(LOCAL_CLOCK, allowance=move_time or LOCAL_CLOCK.allowance)
+    clock = options.clock(move_time)
     with new_record_file(record) if record else nullcontext() as writer:
         programs = seat_bots(bots or [], tell, sandbox, trust)[:3]
         screen = Screen([program.name for program in programs])
         screen.welcome(chosen_rules)
-        try:
-            outcome = play_person(
-                programs, chosen_rules, secret_from_seed(seed), clock, screen.say, screen.prompt
-            )
-        except (LeftTheTableError, KeyboardInterrupt) as leaving:
-            screen.farewell(None, seed)
-            raise typer.Exit(1 if isinstance(leaving, KeyboardInterrupt) else 0) from None
-        if writer:
-            writer.add(outcome)
-    screen.farewell(outcome, seed)
+        played = play_person(
+            programs, chosen_rules, secret_from_seed(seed), clock, screen.say, screen.prompt
+        )
+        if writer and played.outcome:
+            writer.add(played.outcome)
+    screen.farewell(played.outcome, seed)
+    line = played.outcome.record if played.outcome else None
+    game = (record, 1) if record and line else line
+    arguments, flags = with_fillers(bots or []), consent_flags(sandbox, trust)
+    for fault in played.faults:
+        Offender(screen.names[fault.seat], arguments[fault.seat - 1], flags).tell_fault(fault, game)
+    tell_of_logs(played.logs)
+    if played.interrupted:
+        raise typer.Exit(1)

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hearts_cli.output import format_table
-from hearts_referee.outcome import Outcome, name_moment
+from hearts_referee.outcome import Outcome
 from hearts_referee.person import PLACES
 from hearts_referee.rules_file import describe_rules
 from hearts_referee.text import printable
@@ -24,7 +24,7 @@ _LONGEST_LINE = 4096
 class Screen:
     def __init__(self, bots: Sequence[str]) -> None:
         self._console = Console(soft_wrap=True)
-        self._names = ["you", *(f"{b} ({p})" for b, p in zip(bots, PLACES[1:], strict=True))]
+        self.names = ["you", *(f"{b} ({p})" for b, p in zip(bots, PLACES[1:], strict=True))]
 
     def say(self, words: str, end: str = "\n") -> None:
         text = Text(printable(words))
@@ -42,7 +42,7 @@ class Screen:
         return line or None
 
     def welcome(self, rules: Rules) -> None:
-        self.say(f"You play {', '.join(self._names[1:])}. Rules: {describe_rules(rules)}.")
+        self.say(f"You play {', '.join(self.names[1:])}. Rules: {describe_rules(rules)}.")
         self.say("The lowest score wins. Type cards as QS or 10h. You can also type help or quit.")
 
     def farewell(self, outcome: Outcome | None, seed: str) -> None:
@@ -50,12 +50,9 @@ class Screen:
         if outcome is None:
             self.say("\nYou left before the end of the game.")
         else:
-            winners = " and ".join(self._names[seat] for seat in outcome.winners)
+            winners = " and ".join(self.names[seat] for seat in outcome.winners)
             result = "You win!" if outcome.winners == (0,) else f"The winner is {winners}."
             self.say(f"\n{f'A draw between {winners}.' if outcome.winners[1:] else result}\n")
-            rows = sorted(zip(outcome.places, self._names, outcome.scores, strict=True))
+            rows = sorted(zip(outcome.places, self.names, outcome.scores, strict=True))
             self.say(format_table(("place", "player", "score"), rows, left=2) + "\n")
-            for fault in outcome.faults:
-                moment = name_moment(fault.hand, fault.trick)
-                self.say(f"In {moment}, {self._names[fault.seat]} {fault.failure.message}.")
         self.say(f"For the same deals again: --seed {shlex.quote(seed)}")

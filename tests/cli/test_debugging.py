@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 
@@ -92,7 +93,7 @@ def test_a_page_replaces_a_page_but_never_a_record(tmp_path):
     assert path.read_bytes() == as_lines(match_records())
 
 
-def test_a_person_plays_a_game_and_sees_nothing_that_bots_print(tmp_path):
+def test_a_person_plays_a_game_and_sees_what_bots_print_only_afterwards(tmp_path):
     source = """
     class Mine(Lowest):
         def play(self, view):
@@ -105,19 +106,28 @@ def test_a_person_plays_a_game_and_sees_nothing_that_bots_print(tmp_path):
     # Trying every card in turn is sure to reach a legal one.
     typed = "".join(f"{rank}{suit}\n" for rank in "23456789tjqka" for suit in "cdhs") * 13
     options = "--rules", tmp_path / "rules.toml", "--seed", "sesame", "--record", path
-    done = hearts("play", bot, "random", *options, input=typed)
-    during, _, after = done.stdout.partition("this hand")
+    command = [HEARTS, "play", bot, "random", *options]
+    # As one stream, since the order matters.
+    shown = subprocess.check_output(command, input=typed, text=True, stderr=subprocess.STDOUT)
+    during, _, after = shown.partition("this hand")
     assert "You play loud (left), random (across), heuristic (right)" in during
     assert "Left faulted (illegal)" in during
-    assert "SECRET" not in during + done.stderr
+    assert "SECRET" not in during
     assert "sesame" not in during
     assert "--seed sesame" in after
+    assert 'loud (left) answered "SECRET"' in after
+    assert f"hearts ask {bot} {path} --game 1 --hand 1 --trick " in after
+    assert "SECRET (" in Path(after.split()[-1], "1-loud.log").read_text()
     assert hearts_json("verify", path)["games"] == 1
 
 
-def test_the_end_of_input_leaves_the_table(tmp_path):
-    done = hearts("play", "--record", tmp_path / "game.jsonl", input="oops\n")
+def test_the_end_of_input_leaves_the_table_and_still_explains_a_fault(tmp_path):
+    bot = write_bot(tmp_path, "blank", "class Mine(Bot): pass")
+    options = "--seed", 1, "--record", tmp_path / "game.jsonl"
+    done = hearts("play", bot, *options, input="oops\nqc ac as\n")
     assert "You left before the end" in done.stdout
+    assert "blank (left) failed with NotImplementedError" in done.stderr
+    assert "hearts ask" not in done.stderr
     assert not (tmp_path / "game.jsonl").exists()
 
 
