@@ -13,7 +13,7 @@ from hearts_referee.explain import why_not_legal
 from hearts_referee.interview import Echo, interview
 from hearts_referee.outcome import Cause, Failure
 from hearts_referee.player import BotPlayer
-from hearts_referee.program import Program
+from hearts_referee.program import Program, marked_names
 from hearts_referee.record import Record, RecordedFault, parse_record
 from hearts_referee.record_file import blaming, read_game, read_lines, require_hand
 from hearts_referee.rerun import PlayedHand, hands_of
@@ -92,7 +92,8 @@ def find_question(
 
 
 def _seats_of(record: Record, name: str) -> list[int]:
-    return [seat for seat, sitter in enumerate(record.seats) if sitter == name]
+    names = name, *marked_names(name)
+    return [seat for seat, sitter in enumerate(record.seats) if sitter in names]
 
 
 def _settle_seat(record: Record, name: str, hand: int, trick: int) -> int:

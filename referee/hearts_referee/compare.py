@@ -16,7 +16,7 @@ from hearts_referee.log import LogFolder
 from hearts_referee.margins import Difference, Margins
 from hearts_referee.match import stream_match
 from hearts_referee.outcome import Outcome
-from hearts_referee.program import Program
+from hearts_referee.program import Program, marked_names
 from hearts_referee.records import RecordWriter
 from hearts_referee.spec import MOST_IN_FLIGHT, MatchSpec, Report
 from hearts_referee.tally import Tally
@@ -96,8 +96,9 @@ def compare_bots(
     Yields after each round, and ends at a verdict or once the new bot has faulted.
     """
     new, *field = spec.programs
-    if new.name == old.name:  # or the records could not tell them apart
-        new, old = replace(new, name=f"{new.name} (new)"), replace(old, name=f"{old.name} (old)")
+    if new.name == old.name:
+        names = marked_names(new.name)
+        new, old = replace(new, name=names[0]), replace(old, name=names[1])
     if any(program.address for program in (new, old, *field)):
         jobs = 1  # a bot that is already running can sit at only one table at a time
     margins, tallies = Margins(spec.rules), (Tally(), Tally())

@@ -17,18 +17,14 @@ from hearts_referee.connection import Connection
 from hearts_referee.errors import HostError, UnusableBotError
 from hearts_referee.outcome import Failure
 from hearts_referee.player import BotPlayer
-from hearts_referee.program import Program
-from hearts_referee.shell import name_missing_tool, run_plainly
+from hearts_referee.program import MANIFEST, Program
+from hearts_referee.shell import first_error, name_missing_tool, run_plainly
 from hearts_sdk import Rules
 
 Echo: TypeAlias = Callable[[int, bytes], object]
 """Given a bot's index and its output, as it comes. A bot that has one also gets the keyboard."""
 
 _Result = TypeVar("_Result")
-_ALONE = (
-    " A .py file runs alone, without the files beside it. To bring them, name a folder with a "
-    "bot.toml: `hearts new` writes one."
-)
 
 
 def interview(
@@ -94,17 +90,17 @@ async def running(
                 for connection in connections:
                     endings.start_soon(partial(connection.stop, politely=True))
     except* OSError as errors:
-        error: BaseException = errors
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        raise HostError(f"This machine failed while running bots: {error}") from None
+        raise HostError(f"This machine failed while running bots: {first_error(errors)}") from None
 
 
 def _start_error(program: Program, failure: Failure) -> UnusableBotError:
     output = f" Its last output:\n{failure.output}" if failure.output else ""
     hint = name_missing_tool(failure.output)
     if program.file and _misses_a_neighbour(program.file, failure.output):
-        hint = _ALONE
+        folder = f"a folder with a {MANIFEST}: `hearts new` writes one"
+        if program.file.with_name(MANIFEST).exists():
+            folder = f"its folder, {program.file.parent}"
+        hint = f" A .py file runs alone, without the files beside it. To bring them, name {folder}."
     return UnusableBotError(f"{program.name} did not start: it {failure.message}.{hint}{output}")
 
 

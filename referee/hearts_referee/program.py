@@ -10,7 +10,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hearts_referee.errors import InputError, UnusableBotError
+from hearts_referee.errors import InputError, UnusableBotError, require_extra
 from hearts_referee.limits import Limits
 from hearts_referee.shipped import shipped
 from hearts_referee.text import one_line, read_toml
@@ -57,6 +57,9 @@ def find_bot(text: str, *, sandbox: bool = False, trust: bool = False) -> Progra
     program = _find(text)
     if program.archive:
         require_consent(f"{text} is an archive", sandbox=sandbox, trust=trust)
+    # Only the samples that Numba compiles have a build. The sandbox has packages of its own.
+    if program.build and not sandbox and text in sample_names():
+        require_extra("bots", "numba", f"The sample {text}")
     return confined(program, sandbox)
 
 
@@ -113,6 +116,11 @@ def _read_file(path: Path) -> Program:
 def plain_name(text: str) -> str:
     """A name that a bot may have, from that of a file."""
     return one_line(unicodedata.normalize("NFC", text), _LONGEST_NAME) or "bot"
+
+
+def marked_names(name: str) -> tuple[str, str]:
+    """For a new and an old bot of one name, which records could not otherwise tell apart."""
+    return f"{name} (new)", f"{name} (old)"
 
 
 def write_manifest(folder: Path, name: str, run: str) -> None:

@@ -40,5 +40,6 @@ def read_toml(path: Path, shown_as: str | None = None) -> dict[str, Any]:
         raise InputError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f'{name} is not valid TOML: {error}. Each line should read like: key = "text"'
+            f'{name} is not valid TOML: {error}. Each line should read like key = "text" '
+            "(straight quotes), key = 5 or key = true (lower case)."
         ) from None

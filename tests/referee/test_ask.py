@@ -25,6 +25,11 @@ def test_the_name_or_a_fault_settles_the_seat(tmp_path):
         found(path, "a", 1, 1, 1)
 
 
+def test_a_bot_is_found_under_the_name_that_compare_gave_it(tmp_path):
+    path = write_records(tmp_path, [match_records()[0] | {"seats": ["b", "c", "a (old)", "d"]}])
+    assert found(path, "a", 1, 1, 0) == (1, 1, 0, 2)
+
+
 @pytest.mark.parametrize(
     ("position", "message"),
     [

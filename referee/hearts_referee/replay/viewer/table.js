@@ -143,7 +143,7 @@ class Table {
       make(
         "span.who",
         seatBadge(seat),
-        make("bdi.name", position.game.seats[seat]),
+        nameOf(position.game, seat),
         faulted && labelled(make("span.alert", "!"), "has faulted"),
       ),
       make(
