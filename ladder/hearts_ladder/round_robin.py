@@ -68,9 +68,11 @@ class Plan:
         return sum(match.games for match in self.matches)
 
     def jobs(self, local_cores: int = 1) -> Iterator[Job]:
-        """With too few matches for `local_cores`, each plays some of its seatings side by side."""
-        at_once = next((n for n in (4, 2) if n * len(self.matches) <= local_cores), 1)
-        for match in self.matches:
+        """Last matches, too few to fill `local_cores`, play some of their seatings side by side."""
+        last = len(self.matches) % local_cores
+        spread = next((n for n in (4, 2) if n * last <= local_cores), 1)
+        for index, match in enumerate(self.matches):
+            at_once = spread if len(self.matches) - index <= last else 1
             spec = MatchSpec(
                 tuple(self.programs[version] for version in match.table),
                 self.terms.match_secret(match.key),

@@ -99,11 +99,14 @@ class Runner:
 
     def run(self, jobs: Iterable[Job]) -> None:
         """Takes jobs only as there is room, so `jobs` may choose each from the results so far."""
-        waiting = iter(jobs)
+        waiting, job = iter(jobs), None
         try:
             while self._in_a_row < _MOST_SET_ASIDE:
-                while len(self._running) < self._room() and (job := next(waiting, None)):
+                while len(self._running) < self._room() and (job := job or next(waiting, None)):
+                    if not self._has_cores_for(job):
+                        break
                     self.start(job)
+                    job = None
                 if not self._running:
                     break
                 self.collect(timeout=1.0)  # a cluster may have grown meanwhile
@@ -122,9 +125,17 @@ class Runner:
                 f"until the next run; no bot is blamed.{listed}"
             )
 
+    def _workers(self) -> int:
+        return self.executor.capacity if isinstance(self.executor, Pool) else 0
+
     def _room(self) -> int:
-        workers = self.executor.capacity if isinstance(self.executor, Pool) else 0
-        return max(self.in_flight, 2 * workers)
+        return max(self.in_flight, 2 * self._workers())
+
+    def _has_cores_for(self, job: Job) -> bool:
+        """A match that spreads beyond its worker waits, or bots would share cores on the clock."""
+        taken = sum(each.seatings_at_once for each in self.running())
+        wanted = job.seatings_at_once
+        return wanted == 1 or not taken or taken + wanted <= self._workers()
 
     def _keep(self, job: Job, result: Result, connection: sa.Connection) -> None:
         if finish(connection, job.match, result, self.now()):

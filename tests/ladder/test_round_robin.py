@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -40,3 +41,16 @@ def test_with_the_filler_paused_a_short_field_is_refused(club):
     club.write(entries.set_paused, filler.id, "It could not be started.", club.now)
     with pytest.raises(InputError, match="Too many bots are paused"):
         seated(club)
+
+
+@pytest.mark.parametrize(
+    ("cores", "spread"), [(1, [1] * 5), (2, [1, 1, 1, 1, 2]), (4, [1, 1, 1, 1, 4]), (10, [2] * 5)]
+)
+def test_the_last_matches_take_the_cores_that_would_be_idle(club, cores, spread):
+    club.enter("ann")
+    with (
+        ThreadPoolExecutor(1) as pool,
+        round_robin.planned(club.database, round_robin.Request(), pool, club.told.append) as plan,
+    ):
+        five = replace(plan, matches=plan.matches[:1] * 5)
+        assert [job.seatings_at_once for job in five.jobs(cores)] == spread

@@ -1,5 +1,7 @@
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -80,3 +82,18 @@ def test_only_a_few_matches_are_in_flight(ladder, run):
 
     run(made_up_result, jobs(), finished=finished.append)
     assert (max(ahead), len(finished)) == (3, 15)
+
+
+def test_a_match_that_spreads_over_the_cores_waits_until_they_are_free(ladder, run):
+    jobs = [job_for(match) for match in plan(ladder)[:3]]
+    jobs[2] = replace(jobs[2], seatings_at_once=2)
+    events = []
+
+    def worker(job):
+        events.append(("begins", jobs.index(job)))
+        time.sleep(0.2 * (job == jobs[0]))
+        events.append(("ends", jobs.index(job)))
+        return made_up_result(job)
+
+    run(worker, jobs)
+    assert events[-3:] == [("ends", 0), ("begins", 2), ("ends", 2)]
