@@ -119,6 +119,16 @@ def decide(answerer, *views):
     return answerer.decide(messages.DecideRequest(views=[messages.View(**v) for v in views]))
 
 
+def test_a_very_long_error_keeps_its_type_and_its_line():
+    class Wordy(Bot):
+        def play(self, view):
+            raise KeyError("x" * 5000)
+
+    error = decide(answerer_for(Wordy), {"phase": "PHASE_PLAY"}).errors[0]
+    assert "in play" in error
+    assert "\nKeyError: 'xxx" in error
+
+
 def test_a_failure_in_a_batch_does_not_change_the_dice_of_the_others():
     class Dicey(BatchBot):
         def decide(self, views):

@@ -25,6 +25,14 @@ def test_a_malformed_card_says_how_to_write_one(text):
         Card(text)
 
 
+def test_comparing_a_card_with_something_else_says_what_is_wrong():
+    assert Card("JH") > "10h"
+    with pytest.raises(TypeError, match="with None: only with another card"):
+        assert Card("JH") < None
+    with pytest.raises(TypeError, match=r"with 10: compare its \.rank"):
+        assert Card("JH") >= 10
+
+
 def test_cards_order_by_rank_then_suit_and_not_as_text():
     assert sorted(parse_cards("AC KS TH TC 9S")) == ["9S", "TC", "TH", "KS", "AC"]
     assert Card("AC") > "KS"

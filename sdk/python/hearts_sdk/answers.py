@@ -16,8 +16,6 @@ from hearts_sdk.protocol import messages
 from hearts_sdk.settings import STANDARD
 from hearts_sdk.view import View
 
-# So that a full batch of errors still fits in a reply.
-_MOST_ERROR_BYTES = 1500
 # sys.exit() in a decision would otherwise end the serving thread and leave the call hanging.
 _FAILURES = (Exception, SystemExit)
 _MISSED_THE_START = (
@@ -225,9 +223,11 @@ def _report_error() -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
-    text = "".join(traceback.format_exception(type(error), error, frames))
-    print(text, end="", file=sys.stderr)
-    return text.encode(errors="replace")[-_MOST_ERROR_BYTES:].decode(errors="ignore")
+    parts = traceback.format_exception(type(error), error, frames)
+    print(*parts, sep="", end="", file=sys.stderr)
+    # Or a long message would push out its own type, and the line that raised it.
+    text = "".join(part if len(part) < 600 else f"{part[:600]}...\n" for part in parts)
+    return text.encode(errors="replace")[-protocol.MOST_ERROR_BYTES :].decode(errors="ignore")
 
 
 def _sendable(text: str) -> str:

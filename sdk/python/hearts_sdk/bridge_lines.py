@@ -6,14 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hearts_sdk.protocol import MOST_NOTE_CHARACTERS, messages
+from hearts_sdk.protocol import MOST_ERROR_BYTES, MOST_NOTE_CHARACTERS, messages
 
 _PHASES = {number: name for name, number in messages.Phase.items()}
 _DIRECTIONS = {number: name for name, number in messages.Direction.items()}
 # Loose, so that the referee gets to explain a near miss such as "10H" or four cards.
 _CARDS = re.compile(r"(?:(?:10|[2-9TJQKA])[CDHS][ ,]*)+", re.IGNORECASE)
-# So that a full batch of errors still fits in a reply.
-_MOST_ERROR_BYTES = 1500
 
 
 def view_line(view: messages.View, bank: float, ended_games: Sequence[int] = ()) -> str:
@@ -48,7 +46,7 @@ def read_answer(line: str) -> Answer | None:
     if _CARDS.fullmatch(move := move.strip()):
         return Answer(move[:80], note.strip()[:MOST_NOTE_CHARACTERS])
     if line.startswith("!"):
-        reason = line[1:].strip().replace("\\n", "\n").encode()[-_MOST_ERROR_BYTES:]
+        reason = line[1:].strip().replace("\\n", "\n").encode()[-MOST_ERROR_BYTES:]
         return Answer(error=reason.decode(errors="ignore") or "no reason")
     return None
 

@@ -67,16 +67,26 @@ class Card(str):
         return Card, (str(self),)
 
     def __lt__(self, other: str) -> bool:
-        return self.number < BY_NAME[other].number
+        return self.number < _NUMBERS[other]
 
     def __le__(self, other: str) -> bool:
-        return self.number <= BY_NAME[other].number
+        return self.number <= _NUMBERS[other]
 
     def __gt__(self, other: str) -> bool:
-        return self.number > BY_NAME[other].number
+        return self.number > _NUMBERS[other]
 
     def __ge__(self, other: str) -> bool:
-        return self.number >= BY_NAME[other].number
+        return self.number >= _NUMBERS[other]
+
+
+class _Numbers(dict[str, int]):
+    """By name, for comparing a card with whatever an author sets beside it."""
+
+    def __missing__(self, other: object) -> int:
+        if isinstance(other, str):
+            return Card(other).number
+        hint = "compare its .rank" if isinstance(other, int) else "only with another card"
+        raise TypeError(f"a card cannot be compared with {other!r:.40}: {hint}")
 
 
 def _print_card(number: int) -> Card:
@@ -92,6 +102,7 @@ def _print_card(number: int) -> Card:
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0f")
 DECK = tuple(map(_print_card, range(52)))
 BY_NAME: dict[str, Card] = {str(card): card for card in DECK}
+_NUMBERS = _Numbers({name: card.number for name, card in BY_NAME.items()})
 
 TWO_OF_CLUBS = BY_NAME["2C"]
 JACK_OF_DIAMONDS = BY_NAME["JD"]

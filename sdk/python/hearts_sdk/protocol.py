@@ -16,6 +16,7 @@ ADDRESS_VARIABLE = "HEARTS_BOT_ADDRESS"
 KEYBOARD_VARIABLE = "HEARTS_KEYBOARD_FD"
 MOST_REPLY_BYTES = 4 << 20
 MOST_NOTE_CHARACTERS = 200
+MOST_ERROR_BYTES = 1500  # so that a full batch of errors still fits in a reply
 # Turns off gRPC's upkeep for real networks. It is an eighth of the cost of a call, and a bot that
 # the sandbox has frozen cannot answer pings.
 LOCAL_OPTIONS = [("grpc.http2.bdp_probe", 0), ("grpc.enable_channelz", 0)]

@@ -19,7 +19,8 @@ try:
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "This environment needs PettingZoo: pip install 'hearts-arena[rl]'", name=error.name
+        "This environment needs PettingZoo. In a clone of Hearts Arena, run: pip install '.[rl]'",
+        name=error.name,
     ) from None
 
 

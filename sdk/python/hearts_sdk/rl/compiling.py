@@ -25,7 +25,8 @@ try:
     caching: Any = import_module("numba.core.caching")
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "Compiled Hearts needs Numba: pip install 'hearts-arena[bots]'", name=error.name
+        "Compiled Hearts needs Numba. In a clone of Hearts Arena, run: pip install '.[bots]'",
+        name=error.name,
     ) from None
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

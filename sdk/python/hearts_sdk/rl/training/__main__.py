@@ -63,7 +63,9 @@ def main() -> None:
     except (OSError, ValueError) as error:
         parser.error(str(error))
     if not find_spec("torch"):
-        parser.error("training needs PyTorch: pip install 'hearts-arena[train]'")
+        parser.error(
+            "training needs PyTorch. In a clone of Hearts Arena, run: pip install '.[train]'"
+        )
     try:
         train(run, given.hands, checkpoint, weights)
     except KeyboardInterrupt:
