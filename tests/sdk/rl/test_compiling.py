@@ -41,4 +41,4 @@ def test_the_cache_moves_with_its_folder_and_notices_a_change_in_another_file(tm
 def test_a_missing_extra_is_named():
     code = "import sys; sys.modules['numba'] = None; import hearts_sdk.rl"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stderr.strip().endswith("pip install 'hearts-arena[bots]'")
+    assert done.stderr.strip().endswith("pip install '.[bots]'")
