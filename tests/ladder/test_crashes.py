@@ -80,7 +80,7 @@ def test_a_match_that_keeps_killing_its_worker_is_set_aside_and_reported(tmp_pat
     class Mine(Lowest):
         def pass_cards(self, view):
             import psutil
-            next(p for p in psutil.Process().parents() if "w.work()" in p.cmdline()[-1]).kill()
+            next(p for p in psutil.Process().parents() if "w.work(" in p.cmdline()[-1]).kill()
             time.sleep(30)
     """
     bot, db = write_bot(tmp_path, "deadly", source), tmp_path / "l.db"

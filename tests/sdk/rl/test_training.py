@@ -126,9 +126,10 @@ def test_the_command_refuses_bad_input(file, options, message, tmp_path, monkeyp
 
 
 def test_a_step_of_learning_favours_the_cards_that_did_well():
-    pytest.importorskip("torch")
+    torch = pytest.importorskip("torch")
     from hearts_sdk.rl.training.learning import gradients
 
+    torch.set_flush_denormal(False)  # as it was: Hypothesis, in other tests, insists on it
     run = Run(1, tables=20)
     decisions, _ = self_play(run)
     # Reward the first card on offer, whatever it is.
