@@ -61,7 +61,7 @@ def _options(
 def _interrupt(number: int, frame: FrameType | None) -> None:
     """Treat a request to end as Ctrl-C, which trio may be handling at the moment."""
     handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(number, frame)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
 def main() -> None:

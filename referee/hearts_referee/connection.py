@@ -72,6 +72,7 @@ class Connection:
         self.start_seconds = bot.end_turn()
         if patience.cancelled_caught or self.start_seconds > limit:
             failure = Failure(Cause.TIMEOUT, too_slow)
+            bot.say_if_waiting()
         if failure:
             failure = bot.explain(failure)
             await self.stop()
@@ -140,9 +141,13 @@ class Connection:
         trio.from_thread.run(self.start)
         return self.start_failure
 
+    def drop_replies(self) -> None:
+        """After one that does not fit its request, since a stream may be out of step."""
+        self._line.end_stream()
+
     def decide(self, request: bytes, limit: float) -> tuple[messages.DecideResponse, float]:
         """The reply to an encoded request, and the seconds that it took."""
-        bot = self._bot
+        bot, stalled = self._bot, False
         if bot.keeps_time and monotonic() - self._last_used > _STALE_SECONDS:
             trio.from_thread.run(self._dial_again)
         bot.begin_turn(limit)
@@ -158,14 +163,18 @@ class Connection:
         except LineError as error:
             seconds = bot.end_turn()
             failure = trio.from_thread.run(self._diagnose, error, limit)
+            if failure.cause == Cause.TIMEOUT and not bot.keeps_time:
+                # The deadline passed, but the host may have taken much of that time.
+                stalled = seconds < limit * 0.9
+                if not stalled:
+                    bot.say_if_waiting()
         except DecodeError:
+            self.drop_replies()
             failure = Failure(Cause.ERROR, "answered with something other than a DecideResponse")
         except ValueError:  # the channel was closed under us, because the seating was cancelled
             trio.from_thread.check_cancelled()
             raise
         failure = trio.from_thread.run(self._settle, failure)
-        # The deadline passed, but the bot never had that much time: the host took it.
-        stalled = failure.cause == Cause.TIMEOUT and seconds < limit * 0.9 and not bot.keeps_time
         raise CallError(replace(failure, output=self.last_output()), seconds, stalled)
 
     async def _settle(self, failure: Failure) -> Failure:

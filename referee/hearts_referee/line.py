@@ -77,9 +77,15 @@ class Line:
             failure = LineError(StatusCode.UNKNOWN, "it ended the stream without answering")
         finally:
             self._due = inf
-        self._requests.put(None)
-        self._replies = None
+        self.end_stream()
         raise failure
+
+    def end_stream(self) -> None:
+        """The next request opens another, so that it gets no reply that is still on its way."""
+        replies, self._replies = self._replies, None
+        if replies is not None:
+            replies.cancel()
+            self._requests.put(None)
 
     def tick(self) -> None:
         """Give up on a streamed request that is overdue."""

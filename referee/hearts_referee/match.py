@@ -70,7 +70,8 @@ def stream_match(
     With `echo`, which needs one job, bots' output is passed on at once and they get the keyboard.
     """
     stints = plan_stints(spec, jobs, must_start)
-    if min(jobs, spec.games) == 1:
+    jobs = min(jobs, spec.games)
+    if jobs == 1:
         for stint in stints:
             _play_stint(spec, stint, report, echo)
         return

@@ -148,6 +148,7 @@ class BotPlayer:
 
     def _read(self, reply: messages.DecideResponse, count: int, answers: Answers) -> None:
         if len(reply.moves) != count:
+            self._connection.drop_replies()
             message = f"gave {len(reply.moves)} moves for {count} views"
             raise CallError(Failure(Cause.ERROR, message, self.last_output()))
         first = len(answers.moves)

@@ -56,10 +56,12 @@ class BotProcess:
 
     def explain(self, failure: Failure) -> Failure:
         """The failure that a call met, or the cause behind it. Ask before the bot is stopped."""
-        process = self._process
-        if failure.cause == Cause.TIMEOUT and process and _is_waiting(process.pid, self.end_turn()):
-            self._output(WAITING_ADVICE)
         return failure
+
+    def say_if_waiting(self) -> None:
+        """For a bot that has not answered in time. The advice goes into its log."""
+        if self._process and _is_waiting(self._process.pid):
+            self._output(WAITING_ADVICE)
 
     async def wait_until_listening(self) -> Failure | None:
         # Asking the socket ourselves is quicker than gRPC's own pause between attempts.
@@ -131,17 +133,14 @@ async def launch(
                 os.close(descriptor)
 
 
-def _is_waiting(pid: int, seconds: float) -> bool:
-    """Whether a process and its descendants have been asleep through a turn this long."""
+def _is_waiting(pid: int) -> bool:
+    """Whether a process and its descendants are all asleep."""
     import psutil
 
     if not psutil.LINUX:  # elsewhere a thread's state cannot be read
         return False
     with suppress(psutil.Error):
         family = [root := psutil.Process(pid), *root.children(recursive=True)]
-        # A slow bot sleeps too, once it has given its late answer.
-        if sum(sum(each.cpu_times()[:2]) for each in family) > seconds:
-            return False
         for _ in range(_LOOKS):  # since gRPC's own threads stir now and then
             threads = [psutil.Process(thread.id) for each in family for thread in each.threads()]
             if all(thread.status() == psutil.STATUS_SLEEPING for thread in threads):

@@ -18,6 +18,8 @@ from hearts_referee.tables import Tables
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 
+_Note = dict[str, Any]
+
 
 class Scoresheet:
     """Writes records if given the `names` and `secret` that they hold: of every game, or else only
@@ -35,13 +37,13 @@ class Scoresheet:
         self._rules = tables.rules.changed_settings()
         # All by slot. Hands are kept as raw bytes, since most are never written out.
         self._hands: dict[int, list[bytes]] = defaultdict(list)
-        self._notes: dict[int, dict[int, list[str]]] = defaultdict(dict)  # as JSON, by hand
+        self._notes: dict[int, dict[int, list[_Note]]] = defaultdict(dict)  # by hand
         self._faults: dict[int, list[Fault]] = defaultdict(list)
 
     def note(self, slot: int, seat: int, text: str) -> None:
         if self._names:
             note = {"seat": seat, "trick": self._trick(slot), "text": text[:MOST_NOTE_CHARACTERS]}
-            self._notes[slot].setdefault(len(self._hands[slot]), []).append(json.dumps(note))
+            self._notes[slot].setdefault(len(self._hands[slot]), []).append(note)
 
     def fault(self, slot: int, seat: int, position: str, failure: Failure) -> None:
         hand = int(self._tables.hand_number[slot])
@@ -106,7 +108,7 @@ class Scoresheet:
         columns = *sets, spell_plays(hands["plays"]), hands["points"]
         rows = zip(*(column.tolist() for column in columns), strict=True)
         for index, (dealt, passed, plays, points) in enumerate(rows):
-            noted = f', "notes": [{", ".join(notes[index])}]' if index in notes else ""
+            noted = f', "notes": {json.dumps(_in_order(notes[index]))}' if index in notes else ""
             yield (_HAND % (*dealt, *passed, plays, *points)).decode() + noted + "}"
 
 
@@ -116,6 +118,11 @@ _HAND = (
     b'{"dealt": ["%b", "%b", "%b", "%b"], "passed": ["%b", "%b", "%b", "%b"], '
     b'"plays": "%b", "points": [%d, %d, %d, %d]'
 )
+
+
+def _in_order(notes: list[_Note]) -> list[_Note]:
+    """Seats pass in whatever order they are called, which must not show in a record."""
+    return sorted(notes, key=lambda note: SEATS if note["trick"] else note["seat"])
 
 
 def _entry(fault: Fault) -> dict[str, object]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import random
 import subprocess
 import sys
 import threading
@@ -156,10 +157,10 @@ class WorkerPool(Pool):
     def _cores_for_another(self) -> set[int]:
         """One of its own, since a table's processes take turns and waking an idle core is slow.
 
-        But only if every core gets a worker, so that commands run side by side share them evenly.
+        But only in a pool that is to fill every core, so that commands side by side share evenly.
         """
         free = _CORES.difference(*self._workers.values())
-        return {min(free)} if free and len(_CORES) == self._jobs else _CORES
+        return {random.choice([*free])} if free and len(_CORES) == self._jobs else _CORES
 
     def _bury(self, worker: subprocess.Popen[bytes]) -> None:
         self._workers.pop(worker, None)

@@ -126,7 +126,13 @@ def test_a_bot_started_by_hand_plays_at_its_address(tmp_path):
     ) as bot:
         try:
             assert b"Listening" in bot.stderr.readline()
-            result = hearts_json("match", address, "--games", 2, "--rules", "one.toml")
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            with subprocess.Popen([HEARTS, "play", address, "--seed", "1"], **pipes) as game:
+                # Another command that has called the bot, and waits, does not hold it.
+                print("qc ac as", file=game.stdin, flush=True)
+                assert any("You passed" in line for line in game.stdout)
+                options = "--games", 2, "--rules", "one.toml"
+                result = hearts_json("match", address, *options, timeout=30)
         finally:
             bot.kill()
     assert (result["games"], result["bots"][0]["faults"]) == (2, 0)
@@ -186,13 +192,15 @@ def test_no_process_or_scratch_outlives_the_referee(tmp_path, ending, jobs):
     command = [HEARTS, "match", *bots, *options.split(), "--rules", "one.toml"]
     scratch = tmp_path / "t"
     scratch.mkdir()
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as match:
+    log, variables = tmp_path / "log", os.environ | {"TMPDIR": str(scratch)}
+    with log.open("w") as errors, subprocess.Popen(command, env=variables, stderr=errors) as match:
         family = []
         if ending:
             wait_until((tmp_path / "stuck").exists, 60)
             family = [child.pid for child in psutil.Process(match.pid).children(recursive=True)]
             match.send_signal(signal.Signals[ending])
         assert match.wait(30) == {None: 0, "SIGKILL": -9}.get(ending, 1)
+    assert "Traceback" not in log.read_text()
     family += map(int, (tmp_path / "pids").read_text().split())
     wait_until(lambda: not any(map(is_alive, family)) and not any(scratch.iterdir()), 10)
 

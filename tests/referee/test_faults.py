@@ -185,6 +185,25 @@ def test_a_broken_stream_faults_one_game_and_another_is_opened(tmp_path, misstep
     assert played.output[0].count(b"started") == 1
 
 
+def test_a_reply_that_nobody_asked_for_does_not_put_later_ones_out_of_step(tmp_path):
+    source = """
+    import grpc
+
+    def chatty(answer, handler=grpc.stream_stream_rpc_method_handler, spare=[b""]):
+        def replies(requests, context):
+            for reply in answer(requests, context):
+                yield reply
+                if spare:
+                    yield spare.pop()
+
+        return handler(replies)
+
+    grpc.stream_stream_rpc_method_handler = chatty
+    Mine = Lowest
+    """
+    assert len(play_stint_of(tmp_path, source, boards=8).faults()) <= 1
+
+
 def test_a_flood_of_output_changes_nothing_and_its_end_is_kept(tmp_path):
     source = """
     class Mine(Lowest):

@@ -194,3 +194,13 @@ def test_serve_wants_the_class():
 def test_a_bot_imports_nothing_heavy():
     code = "import sys, hearts_sdk; print({'numpy', 'trio', 'typer', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_notes_on_a_pass_are_recorded_by_seat_whatever_the_order_of_calls():
+    class Noting(Random):
+        def pass_cards(self, view):
+            view.note("passed")
+            return super().pass_cards(view)
+
+    for record in play_records([Noting] * 4, boards=6, rules=STANDARD._replace(max_hands=1)):
+        assert [note["seat"] for note in record["hands"][0]["notes"]] == [0, 1, 2, 3]

@@ -41,10 +41,12 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
 
     given = os.environ.get(protocol.ADDRESS_VARIABLE)
     address = given or address or _BY_HAND_ADDRESS
+    from_referee = bool(given) and stat.S_ISFIFO(os.fstat(0).st_mode)
 
     def start(request: bytes, _: object) -> bytes:
         reply = answerer.start(messages.StartRequest.FromString(request))
-        reply.streams = True
+        # A stream holds the only thread, and a bot started by hand may have several callers.
+        reply.streams = from_referee
         return reply.SerializeToString()
 
     def decide(request: bytes, _: object = None) -> bytes:
@@ -68,7 +70,7 @@ def listen(answerer: Answerer, address: str | None = None) -> None:
     gc.freeze()  # all that is loaded so far stays, so neither calls nor the exit need search it
     server.start()
     with contextlib.suppress(KeyboardInterrupt):
-        if given and stat.S_ISFIFO(os.fstat(0).st_mode):
+        if from_referee:
             while os.read(0, 4096):
                 pass
             # The referee is gone, and a decision that hangs must not hold up the exit.
