@@ -166,7 +166,8 @@ class Connection:
             if failure.cause == Cause.TIMEOUT and not bot.keeps_time:
                 # The deadline passed, but the host may have taken much of that time.
                 stalled = seconds < limit * 0.9
-                if not stalled:
+                # On less than a full bank, a bot that is only slow would be asleep by now too.
+                if not stalled and limit >= self._control.bank:
                     bot.say_if_waiting()
         except DecodeError:
             self.drop_replies()
