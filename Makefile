@@ -62,4 +62,6 @@ bench: .venv/installed-dev .venv/peers/installed
 	$(BIN)/python bench/features.py
 	$(BIN)/python bench/first_rating.py
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-	$(BIN)/python bench/site_ladder.py "$$dir" && $(BIN)/python bench/site_pages.py "$$dir"
+	$(BIN)/python bench/site_ladder.py "$$dir/site" && \
+	$(BIN)/python bench/site_pages.py "$$dir/site" --uploads 0 --pause 0 --seconds 20 && \
+	$(BIN)/python bench/site_pages.py "$$dir/site"
