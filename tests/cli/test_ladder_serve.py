@@ -8,6 +8,7 @@ import socket
 import subprocess
 import zipfile
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import httpx
 import psutil
@@ -121,10 +122,11 @@ def test_uploads_from_a_failed_build_to_a_rating_and_sigkill_leaves_nothing(data
         assert upload(b"PK\3\4 cut short", "c.zip").failed_step == "unpack"
         assert (rated()["name"], rated()["version"]) == ("nosy", 1)
 
-        assert 0 not in [
-            *child(parent, "site_process").uids(),
-            *child(parent, "site_process").gids(),
-        ]
+        site = child(parent, "site_process")
+        assert 0 not in [*site.uids(), *site.gids()]
+        session = Path(f"/proc/{site.pid}/autogroup")
+        if site.nice() < 0 and session.exists():  # where alone that would count for nothing
+            assert session.read_text().split()[-1] == str(site.nice())
         family = parent.children(recursive=True)
         server.kill()
         wait_until(lambda: not any(is_alive(each.pid) for each in family))

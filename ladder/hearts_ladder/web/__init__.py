@@ -15,6 +15,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hearts_referee.errors import require_extra
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from hearts_ladder.database import Database
+
+_NICENESS = -10
 
 
 def require_server() -> None:
@@ -79,8 +82,11 @@ def serve_site(
 
 def _put_readers_first() -> None:
     # Bots fill every core, and lose nothing by waiting: their clocks count CPU time. Only root may.
-    with suppress(PermissionError, AttributeError):
-        os.nice(-10)
+    with suppress(OSError, AttributeError):
+        os.nice(_NICENESS)
+        # Linux may first share the cores equally among sessions, and every bot has its own.
+        if os.getsid(0) == os.getpid():
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
     # A quick page gives up the interpreter at each query, and would wait 5 ms to get it back
     # from a thread that is drawing a replay.
     sys.setswitchinterval(0.0005)
