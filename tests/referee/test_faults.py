@@ -204,6 +204,19 @@ def test_a_reply_that_nobody_asked_for_does_not_put_later_ones_out_of_step(tmp_p
     assert len(play_stint_of(tmp_path, source, boards=8).faults()) <= 1
 
 
+def test_a_bot_may_think_in_a_forked_child(tmp_path):
+    source = """
+    class Mine(Lowest):
+        def play(self, view):
+            if os.fork() == 0:
+                time.sleep(0.01)
+                os._exit(0)
+            assert os.wait()[1] == 0
+            return view.legal[0]
+    """
+    assert play_stint_of(tmp_path, source, boards=4).faults() == {}
+
+
 def test_a_flood_of_output_changes_nothing_and_its_end_is_kept(tmp_path):
     source = """
     class Mine(Lowest):

@@ -36,6 +36,8 @@ def serve(bot: type[Bot] | type[BatchBot], address: str | None = None) -> None:
 
 
 def listen(answerer: Answerer, address: str | None = None) -> None:
+    # Or gRPC would try to carry on in a child that the bot forks, which often crashes the child.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # Imported here so that the rules and views can be used without paying for it.
     import grpc
 
