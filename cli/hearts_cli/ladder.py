@@ -143,11 +143,12 @@ def standings(
 @app.command()
 def export(db: options.Db = options.DEFAULT_DB) -> None:
     """Print the record of every finished game, as JSON Lines."""
-    from hearts_cli import ladder_report
+    from hearts_cli.output import print_records
     from hearts_ladder.database import open_ladder
+    from hearts_ladder.export import records
 
     with open_ladder(db) as database:
-        ladder_report.print_records(database)
+        print_records(records(database))
 
 
 @app.command()

@@ -178,8 +178,9 @@ def final(
     as_json: options.AsJson = False,
 ) -> None:
     """Print the final's standings, which come from its own games alone."""
-    from hearts_cli.ladder_report import print_csv, print_records
+    from hearts_cli.ladder_report import print_csv
     from hearts_ladder.database import open_ladder
+    from hearts_ladder.export import records
     from hearts_ladder.hosting.notices import read_final
     from hearts_ladder.schema import FINAL_STAGE
     from hearts_ladder.spreadsheet import standings_csv
@@ -193,7 +194,7 @@ def final(
         if not found.frozen:
             output.tell(f"Not over: {found.matches_played:,} of {found.matches:,} matches so far.")
         if games:
-            print_records(database, FINAL_STAGE)
+            output.print_records(records(database, FINAL_STAGE))
         elif as_json:
             output.print_json(found.standings | {"frozen": found.frozen})
         elif as_csv or excel:

@@ -1,4 +1,4 @@
-"""A ladder's standings as a table for the terminal, CSV or Markdown, and its records."""
+"""A ladder's standings as a table for the terminal, CSV or Markdown."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from typing import TYPE_CHECKING
 from hearts_cli import output
 from hearts_cli.fault_report import Offender, consent_flags
 from hearts_ladder.database import Database
-from hearts_ladder.export import records
 from hearts_ladder.spreadsheet import as_csv, for_excel, standings_csv
 from hearts_ladder.standings import PROVISIONAL_UNDER, Standing, Standings, read_standings
-from hearts_referee.errors import HostError
 from hearts_referee.program import FILLER
 from hearts_referee.text import printable
 
@@ -62,16 +60,6 @@ def print_csv(text: str, excel: bool, option: str) -> None:
     sys.stdout.write(text)
     if not text.isascii() and sys.stdout.seekable() and not sys.stdout.isatty():  # so, a file
         output.tell(f"Excel would garble some letters in this file. For Excel, use {option}.")
-
-
-def print_records(database: Database, stage: str | None = None) -> None:
-    try:
-        sys.stdout.buffer.writelines(records(database, stage))
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # the reader has had enough, and Typer ends quietly
-    except OSError as error:
-        raise HostError(f"Cannot write the records: {error.strerror}.") from error
 
 
 def _label(bot: Standing) -> str:

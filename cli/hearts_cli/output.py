@@ -6,9 +6,10 @@ import codecs
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from hearts_referee.errors import HostError
 from hearts_referee.text import printable
 
 
@@ -18,6 +19,16 @@ def tell(message: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_records(lines: Iterable[bytes]) -> None:
+    try:
+        sys.stdout.buffer.writelines(lines)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        raise HostError(f"Cannot write the records: {error.strerror}.") from error
 
 
 def format_table(headers: Sequence[str], rows: Sequence[Sequence[object]], left: int = 1) -> str:

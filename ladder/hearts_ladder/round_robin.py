@@ -233,7 +233,7 @@ def _enter_all(
 def _plan(connection: sa.Connection, request: Request, files: Path, limits: Limits | None) -> Plan:
     goal = set_goal(connection, request.cycles, request.table_games)
     versions = {version.id: version for version in active_versions(connection)}
-    field = [version for version in versions.values() if not version.paused]
+    field = unpaused_versions(connection)
     if len(field) < len(versions) and not can_fill_a_table(field):
         raise InputError("Too many bots are paused to fill a table. See `hearts ladder status`.")
     matches = plan_cycles(connection, *goal)

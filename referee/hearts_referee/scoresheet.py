@@ -15,6 +15,7 @@ from hearts_referee.outcome import Failure, Fault, Outcome, rank
 from hearts_referee.records import FORMAT_VERSION
 from hearts_referee.spelling import spell, spell_plays
 from hearts_referee.tables import Tables
+from hearts_referee.wire import ROW
 from hearts_sdk.protocol import MOST_NOTE_CHARACTERS
 from hearts_sdk.rules import HAND_SIZE, PASS_SIZE, SEATS
 
@@ -112,7 +113,9 @@ class Scoresheet:
             yield (_HAND % (*dealt, *passed, plays, *points)).decode() + noted + "}"
 
 
-_KEPT = np.dtype([("dealt", "4q"), ("passed", "4q"), ("plays", "52B"), ("points", "4h")])
+_KEPT = np.dtype(
+    [("dealt", "4q"), ("passed", "4q"), ("plays", ROW["plays"]), ("points", ROW["points"])]
+)
 # Only the referee's own card names and numbers go in, so nothing needs escaping.
 _HAND = (
     b'{"dealt": ["%b", "%b", "%b", "%b"], "passed": ["%b", "%b", "%b", "%b"], '
